@@ -1,0 +1,1 @@
+"""The StateGraph, its checkpoints, and the agent that runs it."""

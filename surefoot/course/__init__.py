@@ -1,0 +1,1 @@
+"""The course's scoring service and the GAIA dataset."""

@@ -1,0 +1,1 @@
+"""Sources, lines, grounding and the answer's format."""

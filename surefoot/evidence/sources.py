@@ -1,0 +1,89 @@
+"""A source: what a reader, a page or a document says, with the place of each part."""
+
+import hashlib
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Cell = str | int | float
+"""A number only where the file itself stores one. Dates are ISO text; an empty cell is ""."""
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        use_attribute_docstrings=True,
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+    )
+
+
+class Passage(Part):
+    kind: Literal["prose", "verbatim"] = "prose"
+    """Prose is cut into sentences, and at each line break. Verbatim text keeps its own lines."""
+    text: str
+    where: str = ""
+    """Such as `page 3`, `slide 2`, `line 40` or `01:30`."""
+    heading: str = ""
+    """The heading that it stands under."""
+    perceived: bool = False
+    """A model's reading of an image or a recording."""
+
+
+class Table(Part):
+    kind: Literal["table"] = "table"
+    title: str = ""
+    """Its caption, its sheet's name or the heading above it."""
+    where: str = ""
+    """Such as `sheet Sales`, `page 3` or `table 2`."""
+    columns: list[str]
+    """The header as written. A name may be empty or repeated."""
+    rows: list[list[Cell]]
+    """Each as long as `columns`. A merged cell's value stands in every cell that it covers."""
+    row_numbers: list[int] = []
+    """Each row's number in its sheet or file. Empty means 1, 2, 3 and so on."""
+    first_column: int | None = None
+    """In a workbook, the column that the table starts in: 1 for A."""
+    fills: list[tuple[int, int, str]] = []
+    """(row index, column index, `#RRGGBB`) of each coloured cell."""
+    notes: list[str] = []
+    """What a reader of the table must know, such as formulas with no stored value."""
+
+
+class Link(Part):
+    text: str
+    url: str
+    context: str = ""
+    """A few words around it, since an anchor may say no more than `PDF`."""
+
+
+class Picture(Part):
+    """Kept so that the agent can ask it a further question."""
+
+    where: str = ""
+    data: bytes
+    """PNG or JPEG."""
+
+
+class Source(Part):
+    title: str
+    origin: str = ""
+    """A URL or a file name (`archive.zip/member.txt` inside an archive), if not the title."""
+    date: str = ""
+    """For a page: the day that it was fetched, or that of the revision or capture."""
+    blocks: list[Passage | Table]
+    """In reading order."""
+    links: list[Link] = []
+    pictures: list[Picture] = []
+    notes: list[str] = []
+    """What was not read, and why. The model and the user both see these."""
+
+    @cached_property
+    def id(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:20]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]

@@ -1,0 +1,61 @@
+"""The seam between Surefoot and a server that runs a chat model."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from surefoot.stop import Stop
+
+Sense = Literal["vision", "audio"]
+
+
+@dataclass(frozen=True)
+class Media:
+    sense: Sense
+    data: bytes
+    """PNG or JPEG; or 16 kHz mono WAV of at most 30 s."""
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: list[tuple[str, str]]
+    """(`system`, `user` or `assistant`; text)"""
+    max_tokens: int
+    schema: dict[str, Any] | None = None
+    """A JSON schema with no `$ref`, to constrain the reply."""
+    media: Media | None = None
+    """Goes with the last message."""
+    temperature: float = 0.0
+    seed: int = 0
+    logprobs: bool = False
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    prompt_tokens: int
+    completion_tokens: int
+    cut_off: bool = False
+    """The reply reached `max_tokens`."""
+    logprobs: list[tuple[str, float]] = field(default_factory=list)
+    """Each token of `text` with its log-probability, if asked for and if the server gives them."""
+
+
+class Backend(Protocol):
+    """One model on one server. Safe to call from many threads at once."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def window(self) -> int:
+        """The context in tokens, the same for every request."""
+
+    @property
+    def senses(self) -> frozenset[Sense]: ...
+
+    def complete(self, request: Request, stop: Stop) -> Completion:
+        """One attempt, which calls `stop.check()` as the reply streams in.
+
+        Raises `BadReply` for what another attempt may cure, `PromptTooLong`, `ModelUnavailable`,
+        or `ModelError` for any other refusal.
+        """

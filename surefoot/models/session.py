@@ -1,0 +1,192 @@
+"""One task's use of the models: fitted prompts, deadlines, bounded retries, counted tokens."""
+
+import math
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from surefoot.errors import BadReply, DeadlineExceeded, PromptTooLong
+from surefoot.models.backend import Backend, Completion, Media, Request, Sense
+from surefoot.models.schema import flat_schema
+from surefoot.results import Exchange, Usage
+from surefoot.settings import Role
+from surefoot.stop import Stop
+
+ATTEMPTS = 3
+_TEMPLATE_TOKENS = 8
+"""What a chat template adds to each message."""
+_PIECE = re.compile(r"[A-Za-z]{1,6}|\S|\n")
+_FENCED = re.compile(r"\A\s*```(?:json)?(.*)```\s*\Z", re.DOTALL)
+
+T = TypeVar("T", bound=BaseModel)
+V = TypeVar("V")
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side: small models spend a token on each digit, and more on a rare letter."""
+    return len(_PIECE.findall(text)) + (len(text.encode(errors="replace")) - len(text)) // 2
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Fixed text comes first, so that the server can reuse its work on it."""
+
+    system: str
+    user: str
+    examples: tuple[tuple[str, str], ...] = ()
+    """(user, assistant)"""
+
+    def messages(self) -> list[tuple[str, str]]:
+        shots = [m for ask, reply in self.examples for m in (("user", ask), ("assistant", reply))]
+        return [("system", self.system), *shots, ("user", self.user)]
+
+    def tokens(self) -> int:
+        return sum(estimate_tokens(text) + _TEMPLATE_TOKENS for _, text in self.messages())
+
+
+@dataclass(frozen=True)
+class Reply(Generic[T]):
+    value: T
+    completion: Completion
+
+    def confidence(self, field: str) -> float | None:
+        """The model's probability for the value that it gave `field`, if the server tells."""
+        logprobs = self.completion.logprobs
+        text = "".join(token for token, _ in logprobs)
+        value = re.search(rf'"{field}"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|(\w+))', text)
+        if not value:
+            return None
+        start, end = value.span(value.lastindex or 0)
+        total, position = 0.0, 0
+        for token, logprob in logprobs:
+            if position < end and position + len(token) > start:
+                total += logprob
+            position += len(token)
+        return math.exp(total)
+
+
+class Session:
+    def __init__(
+        self,
+        backends: Mapping[Role, Backend],
+        call_deadline: float,
+        stop: Stop,
+        watch: Callable[[Exchange], None] | None = None,
+    ) -> None:
+        self._backends = backends
+        self._call_deadline = call_deadline
+        self._stop = stop
+        self._watch = watch
+        self._usage = Usage()
+
+    def name(self, role: Role) -> str:
+        return self._backends[role].name
+
+    def window(self, role: Role) -> int:
+        return self._backends[role].window
+
+    def has(self, sense: Sense) -> bool:
+        return sense in self._backends and sense in self._backends[sense].senses
+
+    def take_usage(self) -> Usage:
+        """What was used since the last time of asking."""
+        usage, self._usage = self._usage, Usage()
+        return usage
+
+    def ask(self, role: Role, prompt: Prompt, schema: type[T], max_tokens: int) -> Reply[T]:
+        spare = self.window(role) - prompt.tokens()
+        if spare < max_tokens:
+            raise PromptTooLong(
+                f"The {role} prompt needs about {prompt.tokens() + max_tokens} tokens, and the"
+                f" window of {self.name(role)} is {self.window(role)}. Raise SUREFOOT_NUM_CTX,"
+                " or put the question's data in a file."
+            )
+
+        def parse(completion: Completion) -> Reply[T]:
+            try:
+                text = _FENCED.sub(r"\1", completion.text)
+                return Reply(schema.model_validate_json(text), completion)
+            except ValidationError as error:
+                first = error.errors()[0]
+                problem = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+                raise BadReply("it was cut off" if completion.cut_off else problem) from error
+
+        request = Request(prompt.messages(), max_tokens, flat_schema(schema), logprobs=True)
+        return self._attempts(role, request, parse, longest=min(spare, 2 * max_tokens))
+
+    def perceive(self, instruction: str, media: Media, max_tokens: int) -> Completion:
+        """Free text about an image or a clip. It may be empty or cut off."""
+        request = Request([("user", instruction)], max_tokens, media=media)
+        return self._attempts(media.sense, request, lambda reply: reply, longest=max_tokens)
+
+    def _attempts(
+        self, role: Role, request: Request, parse: Callable[[Completion], V], longest: int
+    ) -> V:
+        for attempt in range(1, ATTEMPTS + 1):
+            try:
+                return parse(self._complete(role, request))
+            except BadReply as error:
+                problem = error
+            # At temperature 0 the same request would fail in the same way.
+            request = replace(request, temperature=0.3 * attempt, seed=attempt, max_tokens=longest)
+            self._stop.sleep(0.25 * (attempt - 1))
+        raise BadReply(
+            f"{self.name(role)} gave no usable reply in {ATTEMPTS} tries. The last: {problem}."
+        ) from problem
+
+    def _complete(self, role: Role, request: Request) -> Completion:
+        self._stop.check()
+        started = time.perf_counter()
+        completion = Completion("", 0, 0)
+        try:
+            completion = self._within_deadline(self._backends[role], request)
+            return completion
+        finally:
+            usage = Usage(
+                calls=1,
+                prompt_tokens=completion.prompt_tokens,
+                completion_tokens=completion.completion_tokens,
+                model_seconds=time.perf_counter() - started,
+            )
+            self._usage += usage
+            if self._watch:
+                self._watch(
+                    Exchange(
+                        role=role,
+                        model=self.name(role),
+                        messages=request.messages,
+                        reply=completion.text,
+                        usage=usage,
+                    )
+                )
+
+    def _within_deadline(self, backend: Backend, request: Request) -> Completion:
+        """A socket's time-out bounds one read, not the reply, so the call gets its own thread."""
+        call = Stop(self._call_deadline, parent=self._stop)
+        future: Future[Completion] = Future()
+
+        def work() -> None:
+            try:
+                future.set_result(backend.complete(request, call))
+            except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
+                future.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        try:
+            while not wait([future], timeout=0.1).done:
+                call.check()
+            return future.result()
+        except DeadlineExceeded as error:
+            self._stop.check()
+            raise DeadlineExceeded(
+                f"{backend.name} did not finish a reply in {self._call_deadline:g} s."
+                " Raise SUREFOOT_CALL_DEADLINE, or use a smaller model."
+            ) from error
+        finally:
+            call.cancel()

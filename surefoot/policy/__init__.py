@@ -1,0 +1,1 @@
+"""The controller that picks each operation."""

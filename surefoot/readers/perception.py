@@ -1,0 +1,25 @@
+"""What readers are handed in order to see and hear."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from surefoot.models.session import Session
+from surefoot.settings import Settings
+from surefoot.stop import Stop
+
+
+class Memo(Protocol):
+    """Keeps each chunk's transcript and each picture's reading. A plain dict will do."""
+
+    def get(self, key: str, /) -> str | None: ...
+    def __setitem__(self, key: str, value: str, /) -> None: ...
+
+
+@dataclass(frozen=True)
+class Perception:
+    settings: Settings
+    models: Callable[[], Session]
+    """Called only when a file needs a model, since the first call may start one."""
+    memo: Memo
+    stop: Stop

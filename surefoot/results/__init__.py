@@ -1,0 +1,31 @@
+"""A task, its result, and the agent that turns one into the other."""
+
+from surefoot.results.agent import Agent, Attachment, Document, Task, Watcher
+from surefoot.results.records import (
+    Basis,
+    Cause,
+    Decision,
+    Evidence,
+    Exchange,
+    Result,
+    Score,
+    Step,
+    Usage,
+)
+
+__all__ = [
+    "Agent",
+    "Attachment",
+    "Basis",
+    "Cause",
+    "Decision",
+    "Document",
+    "Evidence",
+    "Exchange",
+    "Result",
+    "Score",
+    "Step",
+    "Task",
+    "Usage",
+    "Watcher",
+]

@@ -1,0 +1,63 @@
+"""What callers hand to the agent, and what they may expect of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from surefoot.results.records import Exchange, Record, Result, Step
+from surefoot.stop import Stop
+
+MAX_QUESTION_CHARACTERS = 20_000
+
+
+class Document(Record):
+    title: str = ""
+    text: str
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    """A bare file name. Its ending picks the reader."""
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Task:
+    question: str
+    documents: tuple[Document, ...] = ()
+    web_documents: tuple[Document, ...] = ()
+    """The second source, used when the first fails."""
+    files: tuple[Attachment, ...] = ()
+    corpus: bool = False
+    web: bool = False
+    benchmark: bool = False
+    """A course or GAIA task: pages that republish GAIA are kept out of the evidence."""
+    budget: int | None = None
+
+
+Watcher = Callable[[Step | Exchange], None]
+
+
+class Agent(Protocol):
+    """Safe to call from many threads at once."""
+
+    def answer(
+        self,
+        task: Task,
+        *,
+        thread: str | None = None,
+        watch: Watcher | None = None,
+        stop: Stop | None = None,
+    ) -> Result:
+        """Whatever breaks comes back as a `failed` result, not as an exception.
+
+        With `thread`, each step is checkpointed under that name, and a later call with the name
+        goes on from there. Without it, none of the task's text is kept on disk.
+        """
+
+    def sharing(self) -> "Agent":
+        """An agent for one batch: documents that its tasks have in common are indexed once."""
+
+    def forget(self, thread: str) -> None:
+        """Drop a thread's checkpoints, so that its next call starts afresh."""

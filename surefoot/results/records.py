@@ -1,0 +1,107 @@
+"""A result and its parts: the same on the command line, over HTTP and over MCP."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from surefoot.errors import Failure, SurefootError
+
+Basis = Literal["quoted", "computed", "perceived", "derived"]
+Abstention = Literal["no_evidence", "ungrounded", "unsure", "rejected", "budget", "beyond_model"]
+Cause = Abstention | Failure
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Usage(Record):
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0.0
+    """Time spent on the task, the model's included."""
+    model_seconds: float = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: value + getattr(other, name) for name, value in self})
+
+
+class Evidence(Record):
+    text: str
+    """Copied from the source by code."""
+    locator: str
+    """The source and the place in it: URL and date, page, slide, sheet and cells, or time."""
+    before: str = ""
+    """The line above in the source, or a table's header."""
+    after: str = ""
+    """The line below in the source."""
+    marks: list[tuple[int, int]] = []
+    """Where the answer stands in `text`, as offsets in code points."""
+
+
+class Score(Record):
+    """total = gain - cost + lookahead"""
+
+    operation: str
+    total: float
+    gain: float
+    cost: float
+    lookahead: float
+
+
+class Decision(Record):
+    chosen: Score | None
+    """None when nothing was worth its cost."""
+    runners_up: list[Score] = []
+    budget_left: int
+
+
+class Step(Record):
+    node: Literal["prepare", "plan", "research", "validate", "retry"]
+    operation: str
+    summary: str
+    """What came of it, in one line."""
+    details: list[str] = []
+    decision: Decision | None = None
+    cost: int = 0
+    usage: Usage = Usage()
+
+
+class Exchange(Record):
+    """One request to a model as it was sent, and the reply as it came."""
+
+    role: str
+    model: str
+    messages: list[tuple[str, str]]
+    """(speaker, text)"""
+    reply: str
+    usage: Usage
+
+
+class Result(Record):
+    answer: str | None = None
+    """Grounded and validated, or null."""
+    status: Literal["answered", "abstained", "failed", "pending"]
+    reason: str = ""
+    cause: Cause | None = None
+    """The kind of `reason`, for programs and tallies. Null when answered or pending."""
+    basis: Basis | None = None
+    evidence: list[Evidence] = []
+    support_passage: str | None = None
+    """The line that holds the answer, with its neighbours."""
+    best_guess: str | None = None
+    """Unverified."""
+    cost: int = 0
+    usage: Usage = Usage()
+    trace: list[Step] = []
+
+    @model_validator(mode="after")
+    def _only_answered_has_an_answer(self) -> Self:
+        if (self.answer is not None) != (self.status == "answered"):
+            raise ValueError("`answer` is set exactly when `status` is `answered`")
+        return self
+
+    @classmethod
+    def failure(cls, error: SurefootError) -> Self:
+        return cls(status="failed", reason=str(error), cause=error.failure)

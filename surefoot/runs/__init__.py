@@ -1,0 +1,1 @@
+"""Lists of tasks, and working through them."""

@@ -1,0 +1,123 @@
+"""Working through a list of tasks: skip, resume, retry, and share the list with other runs."""
+
+from collections.abc import Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Protocol
+
+from filelock import FileLock, Timeout
+
+from surefoot.errors import ModelUnavailable, SurefootError, UsageError
+from surefoot.home import private_folder
+from surefoot.results import Agent, Exchange, Result, Step
+from surefoot.results.table import ResultsTable, Row
+from surefoot.runs.tasks import Assignment
+from surefoot.stop import Stop
+
+
+@dataclass(frozen=True)
+class Options:
+    only: Sequence[str] = ()
+    """Task ids. Empty means all."""
+    force: bool = False
+    skip_abstained: bool = False
+    workers: int = 1
+    web: bool | None = None
+    budget: int | None = None
+    variant: str = ""
+    """Results of different variants never stand in for each other."""
+
+
+class Progress(Protocol):
+    def begin(self, to_do: int, done_before: int) -> None: ...
+    def step(self, task_id: str, step: Step) -> None: ...
+    def finish(self, task_id: str, result: Result | None) -> None:
+        """`result` is None when another run took the task."""
+
+
+class Batch:
+    """Enrols the tasks at once, so that `status` lists them before any model is started."""
+
+    def __init__(
+        self, table: ResultsTable, suite: str, assignments: Sequence[Assignment], options: Options
+    ) -> None:
+        self._table, self._suite, self._options = table, suite, options
+        self._assignments = {assignment.task_id: assignment for assignment in assignments}
+        if unknown := [name for name in options.only if name not in self._assignments]:
+            raise UsageError(f'No task has the id "{unknown[0]}". `status` lists the ids.')
+        table.enrol(
+            suite,
+            [(a.task_id, a.key(table.profile, options.variant), a.question) for a in assignments],
+            whole=suite != "ask",
+        )
+        skipped = {"answered", "abstained"} if options.skip_abstained else {"answered"}
+        self.to_do = sorted(
+            (row for row in self.rows() if options.force or row.result.status not in skipped),
+            key=lambda row: row.result.status == "abstained",
+        )
+
+    def rows(self) -> list[Row]:
+        """The chosen tasks as they stand now."""
+        chosen = set(self._options.only or self._assignments)
+        return [row for row in self._table.rows(self._suite) if row.task_id in chosen]
+
+    def run(self, agent: Agent, progress: Progress) -> None:
+        """Raises `ModelUnavailable` when the model is gone; any other failure is one task's."""
+        progress.begin(len(self.to_do), len(self.rows()) - len(self.to_do))
+        stop = Stop()
+        with ThreadPoolExecutor(self._options.workers) as pool:
+            try:
+                waiting = {pool.submit(self._take, agent, r, progress, stop) for r in self.to_do}
+                while waiting:
+                    # Without a time-out, Windows would not deliver Ctrl-C.
+                    done, waiting = wait(waiting, timeout=0.2, return_when=FIRST_EXCEPTION)
+                    errors = [error for future in done if (error := future.exception())]
+                    if errors:
+                        raise errors[0]
+            finally:
+                stop.cancel()
+                pool.shutdown(cancel_futures=True)
+
+    def _take(self, agent: Agent, row: Row, progress: Progress, stop: Stop) -> None:
+        # The system frees the lock of a killed process, so no task stays claimed.
+        lock = FileLock(private_folder(self._table.home, "locks") / f"{row.key}.lock", timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            progress.finish(row.task_id, None)
+            return
+        try:
+            if self._table.result(row.key) != row.result:
+                progress.finish(row.task_id, None)
+                return
+            result = self._answer(agent, row, progress, stop)
+        finally:
+            lock.release()
+        if result.cause == "cancelled":
+            return
+        progress.finish(row.task_id, result)
+        if result.cause == "model_down":
+            stop.cancel()
+            raise ModelUnavailable(f"Stopped early. {result.reason}")
+
+    def _answer(self, agent: Agent, row: Row, progress: Progress, stop: Stop) -> Result:
+        def watch(event: Step | Exchange) -> None:
+            if isinstance(event, Step):
+                progress.step(row.task_id, event)
+            else:
+                self._table.log(row.key, event)
+
+        try:
+            stop.check()
+            task = self._assignments[row.task_id].task(self._options.web, self._options.budget)
+        except SurefootError as error:
+            result = Result.failure(error)
+        else:
+            if self._options.force:
+                agent.forget(row.key)
+            result = agent.answer(task, thread=row.key, watch=watch, stop=stop)
+        if result.cause != "cancelled":
+            self._table.save(row.key, result)
+        if result.status != "failed":
+            agent.forget(row.key)
+        return result

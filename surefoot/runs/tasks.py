@@ -1,0 +1,125 @@
+"""Tasks files: one JSON object a line."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from surefoot.errors import UnreadableFile, UsageError
+from surefoot.readers.files import load_attachment
+from surefoot.results import Document, Task
+
+MAX_TASKS_FILE_BYTES = 500_000_000
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A task as a list names it. It carries no label, so none can reach the agent."""
+
+    task_id: str
+    question: str
+    documents: tuple[Document, ...] = ()
+    files: tuple[Path, ...] = ()
+    missing: str | None = None
+    """Why its attachment could not be fetched, and what to do. The task fails with this."""
+    benchmark: bool = False
+    """A course or GAIA task."""
+    corpus: bool = False
+
+    def task(self, web: bool | None, budget: int | None) -> Task:
+        if self.missing:
+            raise UnreadableFile(self.missing)
+        files = tuple(load_attachment(path) for path in self.files)
+        return Task(
+            self.question,
+            self.documents,
+            files=files,
+            corpus=self.corpus,
+            web=self.uses_web(web),
+            benchmark=self.benchmark,
+            budget=budget,
+        )
+
+    def uses_web(self, asked: bool | None) -> bool:
+        private = bool(self.documents or self.files or self.corpus)
+        return (self.benchmark or not private) if asked is None else asked
+
+    def key(self, *scope: str) -> str:
+        """Changes with the question, the documents, a file's content, and `scope`."""
+        documents = [[document.title, document.text] for document in self.documents]
+        files = [[path.name, _digest(path)] for path in self.files]
+        parts = [scope, self.task_id, self.question, documents, files]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def _as_document(value: object) -> object:
+    if isinstance(value, dict):
+        return {"title": value.get("title") or "", "text": value.get("text")}
+    return {"text": value}
+
+
+class Entry(BaseModel):
+    """One line of a tasks file. Fields that Surefoot does not know are passed over."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    task_id: str = Field(min_length=1)
+    question: str = Field(min_length=1)
+    documents: list[Annotated[Document, BeforeValidator(_as_document)]] | None = None
+    file_name: str | None = None
+    answers: list[str] | None = None
+    """Any one is right. An empty list means unanswerable; None means not labelled."""
+
+    def assignment(self, folder: Path) -> Assignment:
+        if not self.file_name:
+            return Assignment(self.task_id, self.question, tuple(self.documents or ()))
+        file = folder / self.file_name.replace("\\", "/")
+        return Assignment(self.task_id, self.question, tuple(self.documents or ()), (file,))
+
+
+def read_entries(path: Path) -> list[Entry]:
+    try:
+        if path.stat().st_size > MAX_TASKS_FILE_BYTES:
+            raise UsageError(f"{path} is over {MAX_TASKS_FILE_BYTES // 10**6} MB. Split it.")
+        data = path.read_bytes()
+        text = data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    entries: dict[str, Entry] = {}
+    for number, line in enumerate(text.replace("\r", "\n" if "\n" not in text else "").split("\n")):
+        if not line.strip():
+            continue
+        try:
+            entry = Entry.model_validate_json(line)
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+            raise UsageError(
+                f"{path}, line {number + 1}: {problem}. Each line must be a JSON object"
+                " with `task_id` and `question`."
+            ) from error
+        if entries.setdefault(entry.task_id, entry) is not entry:
+            raise UsageError(f'{path}, line {number + 1}: task_id "{entry.task_id}" is repeated.')
+    if not entries:
+        raise UsageError(f"{path} holds no task.")
+    return list(entries.values())
+
+
+def read_assignments(path: Path) -> list[Assignment]:
+    return [entry.assignment(path.parent) for entry in read_entries(path)]
+
+
+def _digest(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        # The task fails with the cause when its turn comes; the others must still run.
+        return None

@@ -1,0 +1,36 @@
+import os
+import socket
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from surefoot.settings import Settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+_OURS = ("SUREFOOT_", "FGAO_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_", "HF_TOKEN", "HF_USERNAME")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's settings or home, or looks up an outside name."""
+    for name in list(os.environ):
+        if name.startswith((*_OURS, "SPACE_ID")) and not name.startswith("SUREFOOT_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SUREFOOT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("SUREFOOT_SETTINGS_FOLDER", str(tmp_path))
+    monkeypatch.setenv("SUREFOOT_SPECIALISTS", "false")
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        if host not in (None, "localhost", "::1") and not str(host).startswith("127."):
+            raise AssertionError(f"A test tried to reach {host}")
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture
+def settings(isolated):
+    return Settings()
