@@ -1,0 +1,178 @@
+"""A model on Ollama, through langchain-ollama."""
+
+import base64
+import io
+import json
+import wave
+from collections.abc import Generator
+from contextlib import closing
+from typing import Any, cast
+
+import httpx
+import ollama
+from langchain_core.messages import AIMessageChunk, BaseMessage, ChatMessage
+from langchain_ollama import ChatOllama
+from langsmith import tracing_context
+
+from surefoot.errors import BadReply
+from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
+from surefoot.models.backend import Completion, Media, Request, Sense
+from surefoot.models.refusals import broken_connection, refusal
+from surefoot.stop import Stop
+
+KEEP_ALIVE = "30m"
+"""Research on the web can outlast Ollama's five minutes, and a reload loses the prompt cache."""
+_WAV_IN_BASE64 = "UklGR"
+
+
+class _ChatFields(httpx.BaseTransport):
+    """Adds to each chat request what ChatOllama has no way to send."""
+
+    def __init__(self, inner: httpx.BaseTransport) -> None:
+        self._inner = inner
+        self.use_audios = False
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        body = json.loads(request.content)
+        # Otherwise Ollama drops the front of a long prompt, and still answers 200.
+        body["truncate"] = False
+        last = body["messages"][-1]
+        if self.use_audios and any(it.startswith(_WAV_IN_BASE64) for it in last.get("images", ())):
+            last["audios"] = last.pop("images")
+        headers = request.headers.copy()
+        del headers["content-length"]
+        return self._inner.handle_request(
+            httpx.Request(
+                "POST", request.url, headers=headers, json=body, extensions=request.extensions
+            )
+        )
+
+    def close(self) -> None:
+        self._inner.close()
+
+
+class OllamaBackend:
+    def __init__(
+        self,
+        url: str,
+        tag: str,
+        *,
+        window: int,
+        name: str | None = None,
+        senses: frozenset[Sense] = frozenset(),
+        read_seconds: float = 600,
+        tracing: bool = False,
+    ) -> None:
+        self.name = name or tag
+        self.window = window
+        self.senses = senses
+        self._server = f"Ollama at {shown(url)}"
+        self._tracing = tracing
+        self._transport = _ChatFields(transport_to(url))
+        self._chat = ChatOllama(
+            model=tag,
+            base_url=url,
+            # With thinking on, a reply that skips it is not held to the schema.
+            reasoning=False,
+            keep_alive=KEEP_ALIVE,
+            sync_client_kwargs={
+                "transport": self._transport,
+                "timeout": httpx.Timeout(read_seconds, connect=CONNECT_SECONDS),
+                "follow_redirects": False,
+            },
+            # Never used, but built all the same, and the default transport is slow to build.
+            async_client_kwargs={"transport": httpx.AsyncBaseTransport()},
+        )
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def complete(self, request: Request, stop: Stop) -> Completion:
+        try:
+            # An inherited LANGSMITH_TRACING would send every prompt away.
+            with tracing_context(enabled=self._tracing), closing(self._stream(request)) as chunks:
+                return _collect(chunks, stop)
+        except ollama.ResponseError as error:
+            raise refusal(self.name, self._server, error.status_code, str(error.error)) from error
+        except httpx.HTTPError as error:
+            stop.check()
+            raise broken_connection(self._server, error) from error
+        except (ValueError, TypeError, AttributeError) as error:
+            # The client takes the shape of each line on trust.
+            raise BadReply(f"{self._server} sent something that is not a chat reply") from error
+
+    def switch_to_audios(self, stop: Stop) -> bool:
+        """Sends sound in `audios` from now on, if a clip sent there makes the prompt longer.
+
+        Ollama drops a field that it does not know, and the model would then invent a transcript.
+        """
+        question = [("user", "What do you hear?")]
+        heard = False
+        self._transport.use_audios = True
+        try:
+            without = self.complete(Request(question, 1), stop)
+            with_clip = self.complete(Request(question, 1, media=_silence()), stop)
+            heard = with_clip.prompt_tokens > without.prompt_tokens
+        finally:
+            self._transport.use_audios = heard
+        return heard
+
+    def _stream(self, request: Request) -> Generator[AIMessageChunk, None, None]:
+        chunks = self._chat.stream(
+            _messages(request),
+            format=request.schema,
+            logprobs=request.logprobs or None,
+            # These replace the constructor's options. Ollama reloads if num_ctx changes.
+            options={
+                "num_ctx": self.window,
+                "num_predict": request.max_tokens,
+                "temperature": request.temperature,
+                "seed": request.seed,
+                # The default penalises copying, and copying from the prompt is the job.
+                "repeat_penalty": 1.0,
+            },
+        )
+        return cast("Generator[AIMessageChunk, None, None]", chunks)
+
+
+def _messages(request: Request) -> list[BaseMessage]:
+    messages: list[BaseMessage] = [
+        # Half a surrogate pair, which JSON input can hold, has no UTF-8 form.
+        ChatMessage(text.encode(errors="replace").decode(), role=role)
+        for role, text in request.messages
+    ]
+    if request.media:
+        # Ollama tells sound from a picture by its header.
+        media = {"type": "image_url", "image_url": base64.b64encode(request.media.data).decode()}
+        messages[-1].content = [str(messages[-1].content), media]
+    return messages
+
+
+def _collect(chunks: Generator[AIMessageChunk, None, None], stop: Stop) -> Completion:
+    pieces: list[str] = []
+    logprobs: list[tuple[str, float]] = []
+    last: dict[str, Any] = {}
+    for chunk in chunks:
+        stop.check()
+        pieces.append(str(chunk.content))
+        metadata = chunk.response_metadata
+        logprobs += [(it["token"], it["logprob"]) for it in metadata.get("logprobs") or ()]
+        if metadata.get("done"):
+            last = metadata
+    if not last:
+        raise BadReply("the reply ended before it was done")
+    return Completion(
+        "".join(pieces),
+        prompt_tokens=last.get("prompt_eval_count") or 0,
+        completion_tokens=last.get("eval_count") or 0,
+        cut_off=last.get("done_reason") == "length",
+        logprobs=logprobs,
+    )
+
+
+def _silence() -> Media:
+    data = io.BytesIO()
+    with wave.open(data, "wb") as clip:
+        clip.setparams((1, 2, 16_000, 0, "NONE", ""))
+        clip.writeframes(bytes(64_000))
+    return Media("audio", data.getvalue())

@@ -1,0 +1,136 @@
+"""Ollama's endpoints other than chat."""
+
+import json
+import re
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+import httpx
+
+from surefoot.errors import ModelUnavailable
+from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
+from surefoot.models.backend import Sense
+from surefoot.models.refusals import IN_STREAM, error_text
+
+OLDEST_VERSION = (0, 21, 1)
+"""Earlier ones ignore a schema when thinking is off."""
+
+
+class Refused(ModelUnavailable):
+    """Ollama's own words, for the caller to explain."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class ModelFacts:
+    context_length: int | None
+    senses: frozenset[Sense]
+    chats: bool
+    remote_host: str | None
+
+
+def too_old(version: str) -> bool:
+    """A build from source calls itself 0.0.0."""
+    numbers = tuple(int(part) for part in re.findall(r"\d+", version)[:3])
+    return (0, 0, 0) < numbers < OLDEST_VERSION
+
+
+class OllamaApi:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.server = f"Ollama at {shown(url)}"
+        self._http = httpx.Client(
+            base_url=url,
+            transport=transport_to(url),
+            # Converting or verifying a large model is silent for minutes.
+            timeout=httpx.Timeout(1800, connect=CONNECT_SECONDS),
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def version(self) -> str | None:
+        """None unless it is an Ollama that answers."""
+        try:
+            return str(self._http.get("/api/version", timeout=CONNECT_SECONDS).json()["version"])
+        except (httpx.HTTPError, ValueError, LookupError, TypeError):
+            return None
+
+    def show(self, tag: str) -> ModelFacts | None:
+        """None if the model is not there."""
+        try:
+            facts = self._json("POST", "/api/show", json={"model": tag}, timeout=60)
+        except Refused as error:
+            if error.status == 404:
+                return None
+            raise ModelUnavailable(
+                f'{self.server} cannot describe "{tag}": {error}. Check the model\'s name.'
+            ) from error
+        info = facts.get("model_info") or {}
+        capabilities = facts.get("capabilities") or ["completion"]
+        return ModelFacts(
+            context_length=info.get(f"{info.get('general.architecture')}.context_length"),
+            senses=frozenset(sense for sense in get_args(Sense) if sense in capabilities),
+            chats="completion" in capabilities,
+            remote_host=facts.get("remote_host"),
+        )
+
+    def load(self, tag: str, window: int, keep_alive: str, seconds: float) -> None:
+        body = {"model": tag, "keep_alive": keep_alive, "options": {"num_ctx": window}}
+        self._json("POST", "/api/generate", json=body | {"stream": False}, timeout=seconds)
+
+    def on_cpu_alone(self, tag: str) -> bool:
+        """Of a model that is loaded."""
+        names = {tag.lower(), f"{tag.lower()}:latest"}
+        loaded = self._json("GET", "/api/ps", timeout=60).get("models") or []
+        return any(it["name"].lower() in names and not it.get("size_vram") for it in loaded)
+
+    def pull(self, tag: str) -> Generator[dict[str, Any], None, None]:
+        """Closing the generator stops the download. Ollama keeps what has arrived."""
+        return self._events("/api/pull", {"model": tag})
+
+    def upload(self, path: Path, digest: str) -> None:
+        with self._connected(), path.open("rb") as file:
+            if self._http.head(f"/api/blobs/{digest}").status_code != 200:
+                _accept(self._http.post(f"/api/blobs/{digest}", content=file))
+
+    def create(self, recipe: dict[str, Any]) -> Generator[dict[str, Any], None, None]:
+        return self._events("/api/create", recipe)
+
+    def _json(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+        with self._connected():
+            return dict(_accept(self._http.request(method, path, **options)).json())
+
+    def _events(self, path: str, body: dict[str, Any]) -> Generator[dict[str, Any], None, None]:
+        event: dict[str, Any] = {}
+        with self._connected(), self._http.stream("POST", path, json=body) as response:
+            for line in _accept(response).iter_lines():
+                event = dict(json.loads(line))
+                if "error" in event:
+                    raise Refused(IN_STREAM, str(event["error"]))
+                yield event
+        if event.get("status") != "success":
+            raise Refused(IN_STREAM, "it stopped before the end")
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.HTTPError, json.JSONDecodeError) as error:
+            raise ModelUnavailable(
+                f"{self.server} stopped answering ({type(error).__name__}: {error})."
+                " Look at its log, then run again."
+            ) from error
+
+
+def _accept(response: httpx.Response) -> httpx.Response:
+    if not response.is_success:
+        response.read()
+        raise Refused(response.status_code, error_text(response.text))
+    return response
