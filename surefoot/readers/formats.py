@@ -1,0 +1,60 @@
+"""Which reader takes which file."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import PurePosixPath
+
+from surefoot.errors import SurefootError, UnreadableFile
+from surefoot.evidence.sources import Source
+from surefoot.readers.perception import Perception
+from surefoot.results import Attachment
+
+Reader = Callable[[Attachment, Perception], list[Source]]
+
+# Readers are named, not imported, so that only the library of the format at hand is loaded.
+_ENDINGS = {
+    "text:read_text": ".txt .text .rst .srt .vtt",
+    "text:read_code": ".py .js .ts .java .c .h .cpp .cs .go .rs .rb .r .sh .sql .css .tex .bib"
+    " .yaml .yml .toml .ini .cfg .log .pdb .cif .fasta .pgn .ics",
+    "markdown:read_markdown": ".md .markdown",
+    "html:read_html_file": ".html .htm .xhtml",
+    "media.image:read_image": ".png .jpg .jpeg .gif .webp .bmp .tif .tiff",
+    "media.recording:read_recording": ".mp3 .wav .m4a .flac .ogg .opus .aac .wma"
+    " .mp4 .mov .mkv .webm .avi",
+}
+_READERS = {ending: reader for reader, endings in _ENDINGS.items() for ending in endings.split()}
+_UNLISTED = "text:read_unlisted"
+
+
+def can_read(name: str) -> bool:
+    """Whether the ending is listed. `read` also takes any other file that is plainly text."""
+    return _ending(name) in _READERS
+
+
+def read(attachment: Attachment, perception: Perception) -> list[Source]:
+    """One source, or one for each member of an archive."""
+    name = attachment.name
+    if not attachment.data:
+        raise UnreadableFile(f"{name} is empty. Check that it was saved or copied in full.")
+    module, function = _READERS.get(_ending(name), _UNLISTED).split(":")
+    reader: Reader = getattr(import_module(f"surefoot.readers.{module}"), function)
+    try:
+        sources = reader(attachment, perception)
+    except SurefootError:
+        raise
+    except RecursionError as error:
+        raise UnreadableFile(f"{name} is nested too deeply to read. Flatten it.") from error
+    # No parser documents all that damaged bytes make it raise.
+    except Exception as error:
+        raise UnreadableFile(
+            f"{name} is corrupt, or is not what its ending says ({type(error).__name__}:"
+            f" {str(error)[:200]}). Open it and save it again."
+        ) from error
+    if not any(source.blocks or source.pictures for source in sources):
+        notes = [note for source in sources for note in source.notes]
+        raise UnreadableFile(" ".join([f"{name} holds no text to read.", *notes[:5]]))
+    return sources
+
+
+def _ending(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()

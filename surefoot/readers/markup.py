@@ -1,0 +1,114 @@
+"""What an HTML element is: furniture, hidden, a header cell, a coloured cell."""
+
+import re
+
+from bs4 import Tag
+
+BLOCKS = frozenset(
+    "address article aside blockquote body caption center dd details div dl dt fieldset"  # noqa: SIM905
+    " figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre"
+    " section summary table tbody td tfoot th thead tr ul".split()
+)
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+_UNSEEN = {"script", "style", "template", "title", "svg", "select", "iframe", "annotation", "rp"}
+_FURNITURE = {
+    *("navbox", "vertical-navbox", "navbar", "toc", "ambox", "persondata", "sortkey", "magnify"),
+    *("mw-editsection", "mw-cite-backlink", "mw-jump-link", "printfooter", "Inline-Template"),
+    *("geo-nondefault", "geo-multi-punct", "headerlink", "cookie-banner", "cookie-consent"),
+}
+_MENU_ROLES = {"navigation", "banner", "contentinfo", "search"}
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*(#\w+|rgb\([^)]*\)|[a-z]+)", re.IGNORECASE)
+
+
+def attribute(tag: Tag, name: str) -> str:
+    value = tag.attrs.get(name) or ""
+    return value if isinstance(value, str) else " ".join(value)
+
+
+def is_dropped(tag: Tag) -> bool:
+    """Hidden blocks stay, since tabs and folded sections hold real content."""
+    if tag.name in _UNSEEN:
+        return True
+    if not tag.attrs or tag.name in ("html", "body", "main"):
+        return False
+    if not _FURNITURE.isdisjoint(attribute(tag, "class").split()):
+        return True
+    in_cell = tag.parent is not None and tag.parent.name in ("td", "th") and tag.name == "div"
+    hidden = "hidden" in tag.attrs or bool(_NOT_DISPLAYED.search(attribute(tag, "style")))
+    return hidden and (tag.name not in BLOCKS or (in_cell and not tag.find(["li", "table"])))
+
+
+def is_menu(tag: Tag) -> bool:
+    if tag.name == "nav" or attribute(tag, "role") in _MENU_ROLES:
+        return True
+    return (
+        tag.name in ("header", "footer")
+        and not tag.find_parent(["article", "main", "section", "blockquote"])
+        and not tag.find(["h1", "time"])
+    )
+
+
+def rows_of(table: Tag) -> list[list[Tag]]:
+    """The table's own cells, not those of tables inside it. A footer comes last."""
+    rows = _owned(table, ("tr",))
+    rows.sort(key=lambda row: row.parent is not None and row.parent.name == "tfoot")
+    loose = _owned(table, ("td", "th"))
+    return ([loose] if loose else []) + [_owned(row, ("td", "th")) for row in rows]
+
+
+def is_layout(table: Tag, rows: list[list[Tag]]) -> bool:
+    """Whether a table only arranges the page."""
+    cells = [cell for row in rows for cell in row]
+    if len(cells) <= 1 or attribute(table, "role") == "presentation":
+        return True
+    if any(cell.name == "th" for cell in cells):
+        return False
+    return len(cells) == len(rows) or (len(rows) <= 5 and bool(table.find(["table", *HEADINGS])))
+
+
+def is_header_cell(cell: Tag) -> bool:
+    return cell.name == "th" or any(
+        parent.name == "thead"
+        for parent in (cell.parent, cell.parent and cell.parent.parent)
+        if parent
+    )
+
+
+def span(cell: Tag, name: str, most: int) -> int:
+    digits = re.match(r"\s*(\d{1,9})", attribute(cell, name))
+    if not digits:
+        return 1
+    return min(int(digits[1]), most) or (most if name == "rowspan" else 1)
+
+
+def fill_of(cell: Tag) -> str:
+    for tag in (cell, cell.parent):
+        if tag is None or not tag.attrs:
+            continue
+        styled = _BACKGROUND.search(attribute(tag, "style"))
+        if written := styled[1] if styled else attribute(tag, "bgcolor").strip(" ;"):
+            return _colour(written)
+    return ""
+
+
+def _colour(written: str) -> str:
+    from PIL.ImageColor import getrgb
+
+    try:
+        red, green, blue = getrgb(re.sub(r"^(?=[0-9a-fA-F]{6}$)", "#", written))[:3]
+    except ValueError:  # Such as `transparent`.
+        return ""
+    return f"#{red:02X}{green:02X}{blue:02X}"
+
+
+def _owned(parent: Tag, names: tuple[str, ...]) -> list[Tag]:
+    found, pending = [], parent.contents[::-1]
+    while pending:
+        if isinstance(node := pending.pop(), Tag):
+            if node.name in names:
+                found.append(node)
+            elif node.name not in ("table", "tr", "td", "th", "caption"):
+                pending += node.contents[::-1]
+    return found

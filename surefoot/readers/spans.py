@@ -1,0 +1,112 @@
+"""A table whose cells span rows and columns, as pages and documents write them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from surefoot.errors import UnreadableFile
+from surefoot.evidence.sources import Cell, Table
+from surefoot.readers.header import column_names, is_header
+
+MAX_CELLS = 10_000_000
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Box:
+    text: str
+    rows: int = 1
+    columns: int = 1
+    is_header: bool = False
+    fill: str = ""
+
+
+_GAP = Box("")
+
+
+def check_size(rows: int, columns: int, name: str) -> None:
+    if rows * columns > MAX_CELLS:
+        raise UnreadableFile(
+            f"{name} is too large: a table spans {rows:,} rows by {columns:,} columns, over the"
+            f" limit of {MAX_CELLS:,} cells. Split it, or clear stray cells far from the data."
+        )
+
+
+def table_of(boxes: Sequence[Sequence[Box]], *, name: str, title: str, where: str) -> Table | None:
+    """None if the table is blank. `name` is the file's, for errors."""
+    grid = [row for row in _laid_out(boxes, name) if any(box.text or box.fill for box in row)]
+    if not grid:
+        return None
+    width = len(grid[0])
+    banners = 0
+    while width > 1 and banners < len(grid) - 1 and _is_banner(grid[banners], banners):
+        banners += 1
+    title = ": ".join(dict.fromkeys(filter(None, [title, *(r[0].text for r in grid[:banners])])))
+    grid = grid[banners:]
+    rows: list[list[Cell]] = [[box.text for box in row] for row in grid]
+    depth = _header_depth(grid, rows)
+    return Table(
+        title=" ".join(title.split()),
+        where=where,
+        columns=column_names(rows[:depth], width),
+        rows=rows[depth:],
+        fills=[
+            (r, c, box.fill)
+            for r, row in enumerate(grid[depth:])
+            for c, box in enumerate(row)
+            if box.fill
+        ],
+    )
+
+
+def _laid_out(boxes: Sequence[Sequence[Box]], name: str) -> list[list[Box]]:
+    """Each box in every cell that it covers, without columns in which no box starts."""
+    grid: list[dict[int, Box]] = [{} for _ in boxes]
+    starts: set[int] = set()
+    for top, row in enumerate(boxes):
+        left = 0
+        for box in row:
+            while left in grid[top]:
+                left += 1
+            check_size(len(grid), left + box.columns, name)
+            starts.add(left)
+            covered = dict.fromkeys(range(left, left + box.columns), box)
+            grid[top].update(covered)
+            for below in range(top + 1, min(top + box.rows, len(grid))):
+                grid[below].update(covered)
+            left += box.columns
+    columns = sorted(starts)
+    return [[row.get(column, _GAP) for column in columns] for row in grid]
+
+
+def _is_banner(row: list[Box], index: int) -> bool:
+    return row[0] is row[-1] and (row[0].is_header or index == 0) and len(row[0].text) < 200
+
+
+def _header_depth(grid: list[list[Box]], rows: list[list[Cell]]) -> int:
+    depth = 0
+    while depth < len(grid) - 1 and _is_marked(grid[depth]):
+        # A further row belongs to the header only if it divides a cell of the row above.
+        above, row = grid[depth - 1], grid[depth]
+        if depth and not any(
+            above[c] is row[c] or (c and above[c] is above[c - 1] and row[c] is not row[c - 1])
+            for c in range(len(row))
+        ):
+            break
+        depth += 1
+    if depth:
+        return depth
+    labelled = [row for row in grid if row[0].is_header and not row[-1].is_header]
+    if len(grid) == 1 or (len(grid[0]) == 2 and len(labelled) * 2 >= len(grid)):
+        return 0
+    if grid[0][0].is_header and grid[0] in labelled and len(grid[0]) == 2:
+        return 0
+    if not is_header(rows[0], rows[1:]):
+        return 0
+    two_rows = any(box.rows == 2 for box in grid[0]) and any(box.columns > 1 for box in grid[0])
+    return 2 if two_rows and len(grid) > 2 else 1
+
+
+def _is_marked(row: list[Box]) -> bool:
+    written = [box for box in row if box.text]
+    is_banner = len(row) > 1 and row[0] is row[-1]
+    has_data_cells = len(written) == 1 and len(row) > 1 and written[0] is row[0]
+    return all(box.is_header for box in written) and not is_banner and not has_data_cells
