@@ -1,0 +1,43 @@
+"""What a search found, cut down for a person or another agent to read."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from surefoot.corpus.retrievers import Search
+from surefoot.evidence.lines import lines_of, locator
+from surefoot.evidence.sources import Source
+from surefoot.evidence.terms import terms
+from surefoot.results.records import Record
+
+ROWS_SHOWN = 5
+
+
+class Hit(Record):
+    title: str
+    locator: str
+    """The file, and the page, line or cells."""
+    text: str
+    """The passage, or a table's header and the rows that match best."""
+
+
+def find_hits(searches: Sequence[Search | None], query: str, limit: int) -> list[Hit]:
+    """Scores of different searches do not compare, so they take turns."""
+    ranks = zip_longest(*(search(query, limit) for search in searches if search))
+    return [_hit(s, query) for s in [s for rank in ranks for s in rank if s][:limit]]
+
+
+def _hit(source: Source, query: str) -> Hit:
+    lines, wanted = lines_of(source), set(terms(query))
+    rows = [line for line in lines if line.kind == "row"]
+    if not rows:
+        best = max(lines, key=lambda line: len(wanted.intersection(terms(line.text))), default=None)
+        where = best.where if best else ""
+        text = "\n".join(line.text for line in lines)
+        return Hit(title=source.title, locator=locator(source, where), text=text)
+    matched = [(len(wanted.intersection(terms(row.text))), row) for row in rows]
+    matched.sort(key=lambda pair: -pair[0])
+    shown = [row for count, row in matched[:ROWS_SHOWN] if count] or rows[:ROWS_SHOWN]
+    texts = [line.text for line in lines if line.kind == "header"] + [row.text for row in shown]
+    if len(shown) < len(rows):
+        texts.append(f"({len(shown)} of {len(source.tables[0].rows):,} rows)")
+    return Hit(title=source.title, locator=locator(source, shown[0].where), text="\n".join(texts))

@@ -1,0 +1,39 @@
+"""From a file to its chunks."""
+
+from collections.abc import Iterator
+
+from surefoot.corpus.chunks import Chunk, chunks_of
+from surefoot.corpus.passages import read_passages
+from surefoot.corpus.walk import why_private
+from surefoot.evidence.sources import Source
+from surefoot.readers.formats import read
+from surefoot.readers.perception import Perception
+from surefoot.results import Attachment
+
+
+def read_chunks(
+    file: Attachment, origin: str, perception: Perception
+) -> tuple[list[Chunk], list[str]]:
+    """The chunks, and notes on what was left out. JSONL without passages is read as data."""
+    notes: list[str] = []
+    if file.name.lower().endswith((".jsonl", ".ndjson")):
+        passages = read_passages(file.data, origin, notes)
+        if chunks := [chunk for source in passages for chunk in chunks_of(source)]:
+            return chunks, notes
+        notes.clear()
+    sources = _sources(file, origin, perception, notes)
+    return [chunk for source in sources for chunk in chunks_of(source)], notes
+
+
+def _sources(
+    file: Attachment, origin: str, perception: Perception, notes: list[str]
+) -> Iterator[Source]:
+    for source in read(file, perception):
+        archive, _, member = (source.origin or source.title).partition("/")
+        parts = member.split("/") if archive == file.name and member else []
+        reasons = (why_private(part, folder=part is not parts[-1]) for part in parts if part != ".")
+        if any(reasons):
+            notes.append(f"Left out {member}, which is hidden, generated or named like a secret.")
+            continue
+        notes += source.notes
+        yield source.model_copy(update={"origin": "/".join([origin, *parts])})
