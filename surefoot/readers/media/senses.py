@@ -1,0 +1,43 @@
+"""Whether there is a model that sees or hears, and asking it once for each piece of media."""
+
+from dataclasses import dataclass
+
+from surefoot.errors import ModelUnavailable
+from surefoot.models.backend import Completion, Media, Sense
+from surefoot.models.session import Session
+from surefoot.readers.media.memo import memo_key
+from surefoot.readers.perception import Memo, Perception
+
+
+@dataclass(frozen=True)
+class Lacking:
+    cause: str
+    """Whole sentences, with the way on."""
+
+
+def model_for(sense: Sense, perception: Perception) -> Session | Lacking:
+    try:
+        session = perception.models()
+        if session.has(sense):
+            return session
+    except ModelUnavailable as error:
+        return Lacking(f"No model is available. {error}")
+    settings = perception.settings
+    return Lacking(
+        f"The model {settings.roles.get(sense, settings.model).label} has no {sense}."
+        f" Name one that has in SUREFOOT_ROLES__{sense.upper()}."
+    )
+
+
+def perceive_once(
+    session: Session, memo: Memo, instruction: str, media: Media, max_tokens: int
+) -> Completion:
+    """Only a whole reply is kept: an empty or cut-off one deserves another try."""
+    key = memo_key(session.name(media.sense), instruction, media.data)
+    if known := memo.get(key):
+        return Completion(known, 0, 0)
+    reply = session.perceive(instruction, media, max_tokens)
+    text = reply.text.strip("\r\n").rstrip()
+    if text and not reply.cut_off:
+        memo[key] = text
+    return Completion(text, reply.prompt_tokens, reply.completion_tokens, reply.cut_off)

@@ -1,0 +1,140 @@
+"""A recording's sound and frames, decoded by PyAV with no system ffmpeg."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from surefoot.errors import UnreadableFile
+from surefoot.evidence.sources import Picture
+from surefoot.readers.media.clock import clock
+from surefoot.readers.media.pixels import MAX_PIXELS, encode
+from surefoot.results import Attachment
+from surefoot.stop import Stop
+
+RATE = 16_000
+BYTES_A_SECOND = 2 * RATE
+MAX_SECONDS = 2 * 3600
+MAX_FRAMES = 16
+MIN_SECONDS_BETWEEN_FRAMES = 2
+FRAME_SIDE = 1024
+# FFmpeg goes by content, and a playlist named talk.mp3 would make it open other files and URLs.
+_CONTAINERS = "wav,w64,aiff,caf,au,mp3,aac,ac3,amr,flac,ogg,mov,matroska,avi,asf,flv,mpeg,mpegts"
+
+
+@dataclass(frozen=True)
+class Tracks:
+    sound: bool
+    video: bool
+    seconds: float
+    """As the file declares it; 0 if it does not."""
+
+
+def tracks_of(attachment: Attachment) -> Tracks:
+    with _opened(attachment) as container:
+        seconds = (container.duration or 0) / av.time_base
+        if seconds > MAX_SECONDS:
+            raise _too_long(attachment)
+        return Tracks(bool(container.streams.audio), bool(_moving(container)), seconds)
+
+
+def sound_of(attachment: Attachment, stop: Stop) -> tuple[bytes, list[str]]:
+    """16-bit mono samples at 16 kHz, and notes on what they leave out."""
+    samples = io.BytesIO()
+    damaged = 0
+    with _opened(attachment) as container:
+        streams = container.streams.audio
+        resampler, shape = av.AudioResampler("s16", "mono", RATE), None
+
+        def write(frame: av.AudioFrame | None) -> None:
+            for piece in resampler.resample(frame):
+                samples.write(bytes(piece.planes[0])[: 2 * piece.samples])
+
+        for packet in container.demux(streams[0]):
+            stop.check()
+            try:
+                frames = packet.decode()
+            except av.InvalidDataError:
+                damaged += 1
+                continue
+            for frame in frames:
+                # Files joined end to end can change their rate or channels part way.
+                if shape != (new := (frame.format.name, frame.layout.name, frame.sample_rate)):
+                    write(None)
+                    resampler, shape = av.AudioResampler("s16", "mono", RATE), new
+                write(frame)
+            if samples.tell() > MAX_SECONDS * BYTES_A_SECOND:
+                raise _too_long(attachment)
+        write(None)
+        declared = float((streams[0].duration or 0) * (streams[0].time_base or 0))
+        decoded = samples.tell() / BYTES_A_SECOND
+        notes = []
+        if damaged:
+            notes.append(f"{damaged} damaged pieces of the sound were skipped.")
+        if decoded < 0.95 * declared - 1:
+            notes.append(f"The file declares {clock(declared)} but ends at {clock(decoded)}.")
+        if len(streams) > 1:
+            notes.append(f"Only the first of {len(streams)} sound tracks was heard.")
+    return samples.getvalue(), notes
+
+
+def frames_of(attachment: Attachment, stop: Stop) -> list[Picture]:
+    """Spread evenly over the video."""
+    pictures: dict[str, Picture] = {}
+    with _opened(attachment) as container:
+        stream = _moving(container)[0]
+        if stream.width * stream.height > MAX_PIXELS:
+            raise UnreadableFile(f"The frames of {attachment.name} are too large. Scale it down.")
+        first = (container.start_time or 0) / av.time_base
+        seconds = (container.duration or 0) / av.time_base or _measured(container, stream) - first
+        count = max(1, min(MAX_FRAMES, int(seconds / MIN_SECONDS_BETWEEN_FRAMES)))
+        for n in range(count):
+            wanted = first + (n + 0.5) * seconds / count
+            container.seek(int(wanted * av.time_base))
+            frame = None
+            for frame in container.decode(stream):
+                stop.check()
+                if frame.time is None or frame.time >= wanted:
+                    break
+            if frame is not None:
+                where = f"frame at {clock((frame.time or first) - first)}"
+                image = frame.to_image().rotate(frame.rotation, expand=True)
+                image.thumbnail((FRAME_SIDE, FRAME_SIDE))
+                pictures[where] = Picture(where=where, data=encode(image, photograph=True))
+    return list(pictures.values())
+
+
+@contextmanager
+def _opened(attachment: Attachment) -> Iterator[InputContainer]:
+    try:
+        with av.open(
+            io.BytesIO(attachment.data),
+            "r",
+            container_options={"format_whitelist": _CONTAINERS},
+            metadata_errors="ignore",
+        ) as container:
+            yield container
+    except (av.FFmpegError, ValueError, OSError) as error:
+        raise UnreadableFile(
+            f"{attachment.name} is damaged, encrypted or not a recording."
+            " Save it again as WAV, MP3 or MP4."
+        ) from error
+
+
+def _moving(container: InputContainer) -> list[av.VideoStream]:
+    """An album's cover is stored as a video stream too."""
+    return [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+
+
+def _measured(container: InputContainer, stream: av.VideoStream) -> float:
+    """A browser's screen recording declares no length."""
+    times = (packet.pts * packet.time_base for packet in container.demux(stream) if packet.pts)
+    return float(max(times, default=0))
+
+
+def _too_long(attachment: Attachment) -> UnreadableFile:
+    return UnreadableFile(f"{attachment.name} is longer than {clock(MAX_SECONDS)}. Split it.")
