@@ -1,0 +1,1 @@
+"""Search engines, a file each. `search.ENGINES` lists them."""
