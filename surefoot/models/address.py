@@ -24,13 +24,15 @@ def ollama_url(host: str) -> str:
         authority = f"{authority.removesuffix(':')}:11434"
     if authority.startswith(":"):
         authority = f"127.0.0.1{authority}"
-    url = checked_url(f"{scheme or 'http'}://{authority}{slash}{path}", "OLLAMA_HOST")
+    url = checked_url(
+        f"{scheme or 'http'}://{authority}{slash}{path}", "OLLAMA_HOST", DEFAULT_OLLAMA
+    )
     # A bind address is no target on Windows.
     return str(url.copy_with(host=_BIND_ADDRESSES.get(url.host, url.host))).rstrip("/")
 
 
-def checked_url(text: str, setting: str) -> httpx.URL:
-    problem = f"{setting} is not an address. Write it like http://127.0.0.1:11434."
+def checked_url(text: str, setting: str, example: str) -> httpx.URL:
+    problem = f"{setting} is not an address. Write it like {example}."
     try:
         url = httpx.URL(text)
         url.host.encode("idna")

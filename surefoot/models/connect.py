@@ -4,34 +4,46 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import get_args
 
-from surefoot.errors import ModelUnavailable
-from surefoot.models.address import DEFAULT_OLLAMA, ollama_url
+from surefoot.errors import UsageError
 from surefoot.models.backend import Backend
-from surefoot.models.ollama import OllamaBackend
-from surefoot.models.ollama_api import OllamaApi
+from surefoot.models.hub_import import ollama_tag
+from surefoot.models.ollama_process import running_ollama
+from surefoot.models.ollama_setup import choose_audio_field, load, ready_backend
+from surefoot.models.openai_setup import openai_backend
 from surefoot.settings import ModelSpec, Role, Settings
 
 
 @contextmanager
 def connect(settings: Settings, *, yes: bool = False) -> Iterator[dict[Role, Backend]]:
-    specs: dict[Role, ModelSpec] = {
-        role: settings.roles.get(role, settings.model) for role in get_args(Role)
-    }
-    url = ollama_url(settings.ollama_host or DEFAULT_OLLAMA)
+    """Starts and downloads whatever is missing. `yes` agrees to a large download."""
+    specs = {role: settings.roles.get(role, settings.model) for role in get_args(Role)}
+    on_ollama = [spec for spec in dict.fromkeys(specs.values()) if spec.provider == "ollama"]
+    for spec in on_ollama:
+        _check(spec)
     with ExitStack() as stack:
-        api = stack.enter_context(closing(OllamaApi(url)))
-        backends: dict[ModelSpec, Backend] = {}
-        for spec in dict.fromkeys(specs.values()):
-            facts = api.show(spec.name)
-            if not facts:
-                raise ModelUnavailable(f'Ollama has no model "{spec.name}".')
-            backend = OllamaBackend(
-                url,
-                spec.name,
-                window=min(settings.num_ctx, facts.context_length or settings.num_ctx),
-                senses=facts.senses,
-                read_seconds=settings.call_deadline,
-                tracing=settings.tracing,
-            )
-            backends[spec] = stack.enter_context(closing(backend))
+        backends: dict[ModelSpec, Backend] = {
+            spec: stack.enter_context(openai_backend(spec, settings))
+            for spec in dict.fromkeys(specs.values())
+            if spec not in on_ollama
+        }
+        if on_ollama:
+            ollama = stack.enter_context(running_ollama(settings))
+            for spec in on_ollama:
+                backend = ready_backend(ollama, spec.name, settings, yes)
+                backends[spec] = stack.enter_context(closing(backend))
+                if spec == specs["audio"]:
+                    choose_audio_field(backend, settings)
+                # Another role's model may never be needed, and would only take memory.
+                if spec == specs["research"]:
+                    load(ollama.api, backend)
         yield {role: backends[spec] for role, spec in specs.items()}
+
+
+def _check(spec: ModelSpec) -> None:
+    """Before anything is installed or started."""
+    ollama_tag(spec.name)
+    if spec.base_url or spec.api_key_env:
+        raise UsageError(
+            f"{spec.name} has a `base_url` or `api_key_env`, so it also needs `provider: openai`."
+            " Ollama's own address is set with OLLAMA_HOST."
+        )

@@ -15,7 +15,7 @@ from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Sense
 from surefoot.models.refusals import IN_STREAM, error_text
 
-OLDEST_VERSION = (0, 21, 1)
+OLDEST_VERSION = "0.21.1"
 """Earlier ones ignore a schema when thinking is off."""
 
 
@@ -37,8 +37,10 @@ class ModelFacts:
 
 def too_old(version: str) -> bool:
     """A build from source calls itself 0.0.0."""
-    numbers = tuple(int(part) for part in re.findall(r"\d+", version)[:3])
-    return (0, 0, 0) < numbers < OLDEST_VERSION
+    found, oldest = (
+        [int(n) for n in re.findall(r"\d+", it)[:3]] for it in (version, OLDEST_VERSION)
+    )
+    return [0, 0, 0] < found < oldest
 
 
 class OllamaApi:
@@ -81,15 +83,14 @@ class OllamaApi:
             remote_host=facts.get("remote_host"),
         )
 
-    def load(self, tag: str, window: int, keep_alive: str, seconds: float) -> None:
-        body = {"model": tag, "keep_alive": keep_alive, "options": {"num_ctx": window}}
-        self._json("POST", "/api/generate", json=body | {"stream": False}, timeout=seconds)
+    def load(self, tag: str, fields: dict[str, Any]) -> None:
+        self._json("POST", "/api/generate", json={"model": tag, "stream": False, **fields})
 
-    def on_cpu_alone(self, tag: str) -> bool:
-        """Of a model that is loaded."""
+    def loaded(self, tag: str) -> dict[str, Any]:
+        """How the model sits in memory. Empty if it does not."""
         names = {tag.lower(), f"{tag.lower()}:latest"}
         loaded = self._json("GET", "/api/ps", timeout=60).get("models") or []
-        return any(it["name"].lower() in names and not it.get("size_vram") for it in loaded)
+        return next((it for it in loaded if it["name"].lower() in names), {})
 
     def pull(self, tag: str) -> Generator[dict[str, Any], None, None]:
         """Closing the generator stops the download. Ollama keeps what has arrived."""
@@ -100,8 +101,9 @@ class OllamaApi:
             if self._http.head(f"/api/blobs/{digest}").status_code != 200:
                 _accept(self._http.post(f"/api/blobs/{digest}", content=file))
 
-    def create(self, recipe: dict[str, Any]) -> Generator[dict[str, Any], None, None]:
-        return self._events("/api/create", recipe)
+    def create(self, recipe: dict[str, Any]) -> None:
+        for _ in self._events("/api/create", recipe):
+            pass
 
     def _json(self, method: str, path: str, **options: Any) -> dict[str, Any]:
         with self._connected():

@@ -1,0 +1,158 @@
+"""Imports `hf:ORG/NAME`: safetensors from Hugging Face, converted by Ollama."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from surefoot.console import one_line, say
+from surefoot.errors import ModelUnavailable, UsageError
+from surefoot.models.chat_template import ChatFormat, Unmappable, chat_format
+from surefoot.models.downloads import agree_to
+from surefoot.models.ollama_api import Refused
+from surefoot.models.ollama_process import RunningOllama
+
+PREFIX = "hf:"
+IMPORT_VERSION = "v1"
+"""In each imported model's tag. Raising it makes everyone import afresh."""
+QUANTISATION = "q8_0"
+_DESCRIPTIONS = [
+    "added_tokens.json",
+    "chat_template.jinja",
+    "config.json",
+    "generation_config.json",
+    "model.safetensors.index.json",
+    "special_tokens_map.json",
+    "tokenizer.json",
+    "tokenizer.model",
+    "tokenizer_config.json",
+]
+_INSTEAD = (
+    "Use the model from Ollama's library instead, or a GGUF copy: --model hf.co/ORG/NAME-GGUF."
+)
+
+
+def ollama_tag(name: str) -> str:
+    """What Ollama calls the model that settings call `name`."""
+    if not name.startswith(PREFIX):
+        return name
+    repository = re.fullmatch(r"hf:(\w[\w.-]*)/(\w[\w.-]*)", name, re.ASCII)
+    if not repository:
+        raise UsageError(f'"{name}" is not a Hugging Face model. Write it as hf:ORG/NAME.')
+    # The Hub allows no double dash in a name, so two models never share a tag.
+    flat = "--".join(repository.groups()).lower()
+    if len(flat) > 80:
+        flat = f"{flat[:67]}-{hashlib.sha256(flat.encode()).hexdigest()[:12]}"
+    return f"surefoot/{flat}:{IMPORT_VERSION}"
+
+
+def import_model(ollama: RunningOllama, name: str, token: str | None, yes: bool) -> None:
+    say(f"Fetching {name} from Hugging Face.")
+    files, chat = _download(name, token, yes)
+    say(f"Importing {name} into Ollama. This happens once, and can take some minutes.")
+    digests = {}
+    for path in files:
+        with path.open("rb") as file:
+            digests[path.name] = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+    try:
+        for path in files:
+            ollama.api.upload(path, digests[path.name])
+        ollama.api.create(
+            {
+                "model": ollama_tag(name),
+                "files": digests,
+                "template": chat.go_template(),
+                "parameters": {"stop": chat.stop},
+                "quantize": QUANTISATION,
+            }
+        )
+    except Refused as error:
+        cause = one_line(str(error), 300)
+        raise ModelUnavailable(f"Ollama cannot import {name}: {cause}. {_INSTEAD}") from error
+
+
+def _download(name: str, token: str | None, yes: bool) -> tuple[list[Path], ChatFormat]:
+    """The small files come first, so that a model which cannot work costs no large download."""
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    repository = name.removeprefix(PREFIX)
+    with _hub_failures(name):
+        folder = Path(snapshot_download(repository, allow_patterns=_DESCRIPTIONS, token=token))
+    try:
+        chat = _chat_format(folder)
+        weights = _weight_files(folder)
+    except Unmappable as error:
+        raise ModelUnavailable(
+            f"Cannot use the chat template of {name}: {one_line(str(error), 200)}. {_INSTEAD}"
+        ) from error
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ModelUnavailable(
+            f"The files that describe {name} are malformed. {_INSTEAD}"
+        ) from error
+    if missing := [file for file in weights if not (folder / file).is_file()]:
+        where: dict[str, Any] = {"repo_id": repository, "revision": folder.name, "token": token}
+        with _hub_failures(name):
+            planned = [hf_hub_download(filename=it, dry_run=True, **where) for it in missing]
+            agree_to(name, sum(file.file_size or 0 for file in planned), yes)
+            for file in missing:
+                hf_hub_download(filename=file, **where)
+    return [folder / it for it in _DESCRIPTIONS + weights if (folder / it).is_file()], chat
+
+
+def _chat_format(folder: Path) -> ChatFormat:
+    config = _read_json(folder / "tokenizer_config.json")
+    source = config.get("chat_template")
+    if (folder / "chat_template.jinja").is_file():
+        source = (folder / "chat_template.jinja").read_text("utf-8")
+    if isinstance(source, list):
+        source = {it["name"]: it["template"] for it in source}.get("default")
+    if not source:
+        raise Unmappable("it has none, so it is not a chat model in Transformers' format")
+    eos = config.get("eos_token") or ""
+    added = _read_json(folder / "tokenizer.json").get("added_tokens", [])
+    added += config.get("added_tokens_decoder", {}).values()
+    special = {token["content"] for token in added if token.get("special")}
+    return chat_format(source, eos if isinstance(eos, str) else eos["content"], special)
+
+
+def _weight_files(folder: Path) -> list[str]:
+    index = _read_json(folder / "model.safetensors.index.json")
+    names = sorted(set(index["weight_map"].values())) if index else ["model.safetensors"]
+    if not all(re.fullmatch(r"[\w.-]+\.safetensors", name) for name in names):
+        raise ValueError("The index names a file that is not a shard beside it.")
+    return names
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+
+
+@contextmanager
+def _hub_failures(name: str) -> Iterator[None]:
+    import httpx2
+    from huggingface_hub import errors
+
+    page = f"https://huggingface.co/{name.removeprefix(PREFIX)}"
+    try:
+        yield
+    except (OSError, httpx2.HTTPError, errors.HFValidationError) as error:
+        cause = error.__cause__ if isinstance(error.__cause__, errors.HfHubHTTPError) else error
+        match cause:
+            case errors.GatedRepoError():
+                way_on = f"It is gated. Accept its terms at {page}, and set HF_TOKEN."
+            case errors.RepositoryNotFoundError() | errors.HFValidationError():
+                way_on = "There is no such model. Check the name; a private one needs HF_TOKEN."
+            case errors.RemoteEntryNotFoundError():
+                way_on = f"It has no safetensors weights. {_INSTEAD}"
+            case errors.HfHubHTTPError():
+                way_on = (
+                    f"Hugging Face answered HTTP {cause.response.status_code}."
+                    " Check the name and HF_TOKEN, or run again later."
+                )
+            case _:
+                problem = one_line(str(error.__cause__ or error), 200).rstrip(".")
+                way_on = f"{problem}. Check the connection and the disk, then run again."
+        raise ModelUnavailable(f"Cannot download {name}. {way_on}") from error

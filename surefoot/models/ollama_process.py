@@ -1,0 +1,144 @@
+"""Finds a running Ollama, or starts one that ends when Surefoot does."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from surefoot.console import one_line, say
+from surefoot.errors import ModelUnavailable
+from surefoot.home import private_folder
+from surefoot.models import address
+from surefoot.models.ollama_api import OLDEST_VERSION, OllamaApi, too_old
+from surefoot.models.ollama_install import INSTALLER, private_copy, private_prefix
+from surefoot.settings import Settings
+
+START_SECONDS = 90
+LOGS_KEPT = 10
+_WATCHDOG = Path(__file__).with_name("watchdog.py")
+
+
+@dataclass(frozen=True)
+class RunningOllama:
+    api: OllamaApi
+    models_folder: Path | None = None
+    """Known only of an Ollama that Surefoot started."""
+
+
+def expected_url(settings: Settings) -> str:
+    return address.ollama_url(settings.ollama_host or address.DEFAULT_OLLAMA)
+
+
+def models_folder(settings: Settings) -> Path:
+    return Path(os.environ.get("OLLAMA_MODELS") or settings.cache / "ollama-models")
+
+
+def ollama_on_path() -> Path | None:
+    """Windows would also look in the current folder, which may hold anyone's files."""
+    found = shutil.which("ollama")
+    return Path(found) if found and Path(found).is_absolute() else None
+
+
+@contextmanager
+def running_ollama(settings: Settings) -> Iterator[RunningOllama]:
+    with closing(OllamaApi(expected_url(settings))) as api:
+        version = api.version()
+        if version and not too_old(version):
+            if not address.is_loopback(api.url):
+                say(f"Using {api.server}. Questions and documents are sent to that machine.")
+            yield RunningOllama(api)
+            return
+    if settings.ollama_host and version:
+        raise ModelUnavailable(f"{_outdated(api.server, version)} Update it from {INSTALLER}.")
+    if settings.ollama_host:
+        no_port = api.url.count(":") == 1 and "://" in settings.ollama_host
+        hint = " An address with a scheme and no port means port 80 or 443." if no_port else ""
+        raise ModelUnavailable(
+            f"No Ollama answers at {address.shown(api.url)}, which OLLAMA_HOST names.{hint}"
+            " Start it there, or unset OLLAMA_HOST and Surefoot will start its own."
+        )
+    if version:
+        say(_outdated(api.server, version))
+    if program := ollama_on_path():
+        with start(program, settings) as started:
+            version = started.api.version() or ""
+            if not too_old(version):
+                yield started
+                return
+        say(_outdated(str(program), version))
+    with start(private_copy(settings.cache), settings) as started:
+        yield started
+
+
+@contextmanager
+def start(program: Path, settings: Settings) -> Iterator[RunningOllama]:
+    """On a port of its own, so that no other Surefoot comes to depend on it."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{probe.getsockname()[1]}"
+    log = _new_log(settings.home)
+    say(f"Starting {program} at {host}; it stops when Surefoot does. Its log is {log}.")
+    with log.open("ab") as output:
+        watchdog = subprocess.Popen(
+            [sys.executable, "-P", str(_WATCHDOG), str(program), "serve"],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            env=_environment(program, host, settings),
+            # Ctrl-C, or a kill of the whole group, must leave the watchdog to clean up.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    # Leaving the block closes the pipe and waits.
+    with watchdog, closing(OllamaApi(f"http://{host}")) as api:
+        deadline = time.monotonic() + START_SECONDS
+        while not api.version():
+            if watchdog.poll() is not None or time.monotonic() > deadline:
+                lines = log.read_text("utf-8", "replace").strip().splitlines() or ["nothing"]
+                raise ModelUnavailable(
+                    f"{program} did not start. It said: {one_line(lines[-1], 300)}. See {log},"
+                    f" or install Ollama afresh from {INSTALLER}."
+                )
+            time.sleep(0.05)
+        yield RunningOllama(api, models_folder(settings))
+
+
+def _environment(program: Path, host: str, settings: Settings) -> dict[str, str]:
+    environment = dict(os.environ) | {
+        "OLLAMA_HOST": host,
+        "OLLAMA_MODELS": str(models_folder(settings)),
+        "OLLAMA_NO_CLOUD": "1",
+        # Pruning at start-up would delete a download that another Surefoot has under way.
+        "OLLAMA_NOPRUNE": "1",
+    }
+    # The first would let any web page use it, and the others write prompts to disk.
+    for name in ("OLLAMA_ORIGINS", "OLLAMA_DEBUG", "OLLAMA_DEBUG_LOG_REQUESTS"):
+        environment.pop(name, None)
+    prefix = private_prefix(settings.cache)
+    if program.is_relative_to(prefix):
+        # Windows finds a conda package's libraries through PATH.
+        folders = [prefix, prefix / "Library" / "bin", environment.get("PATH", os.defpath)]
+        environment["PATH"] = os.pathsep.join(map(str, folders))
+    return environment
+
+
+def _new_log(home: Path) -> Path:
+    folder = private_folder(home, "logs")
+    for old in sorted(folder.glob("ollama-*.log"))[: 1 - LOGS_KEPT]:
+        # Windows refuses while another Surefoot's Ollama writes to it.
+        with suppress(OSError):
+            old.unlink()
+    return folder / f"ollama-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
+
+
+def _outdated(which: str, version: str) -> str:
+    return (
+        f"{which} is version {one_line(version, 40)}, and ignores reply schemas."
+        f" Surefoot needs {OLDEST_VERSION} or later."
+    )

@@ -1,0 +1,162 @@
+"""A model on a server that speaks OpenAI's chat completions."""
+
+import base64
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import httpx
+
+from surefoot.errors import BadReply, ModelError, PromptTooLong
+from surefoot.models.backend import Completion, Media, Request, Sense
+from surefoot.models.refusals import IN_STREAM, broken_connection, error_text, refusal
+from surefoot.stop import Stop
+
+LONGEST_PAUSE = 30
+_OPTIONAL = ("logprobs", "seed", "stream_options", "temperature", "reasoning_effort", "max_tokens")
+"""Fields that some servers refuse. `max_tokens` is not dropped but takes its newer name."""
+
+
+def explain(model: str, http: httpx.Client, status: int, body: str) -> ModelError:
+    """Some servers quote the key that they refuse."""
+    message = error_text(body)
+    if key := http.headers.get("authorization", "").removeprefix("Bearer "):
+        message = message.replace(key, "[key]")
+    return refusal(model, server_name(http), status, message)
+
+
+def server_name(http: httpx.Client) -> str:
+    return f"The server at {str(http.base_url).rstrip('/')}"
+
+
+class OpenAIBackend:
+    def __init__(
+        self,
+        http: httpx.Client,
+        name: str,
+        *,
+        window: int,
+        senses: frozenset[Sense] = frozenset(),
+        extra: dict[str, Any] | None = None,
+    ) -> None:
+        """`http` holds the address and the key. `extra` goes into every request."""
+        self.name = name
+        self.window = window
+        self.senses = senses
+        self._http = http
+        self._extra = extra or {}
+        self._refused: set[str] = set()
+
+    def complete(self, request: Request, stop: Stop) -> Completion:
+        try:
+            while True:
+                body = self._body(request)
+                content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+                with self._http.stream("POST", "chat/completions", content=content) as response:
+                    if response.is_success:
+                        return self._whole(request, self._collect(response, stop))
+                    response.read()
+                error = explain(self.name, self._http, response.status_code, response.text)
+                named = {it for it in _OPTIONAL if it in body and it in response.text}
+                bad_field = response.status_code in {400, 422} and type(error) is ModelError
+                if not (bad_field and named):
+                    stop.sleep(_pause(response))
+                    raise error
+                self._refused |= named
+        except httpx.HTTPError as error:
+            stop.check()
+            raise broken_connection(server_name(self._http), error) from error
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            problem = f"{server_name(self._http)} sent something that is not a chat reply"
+            raise BadReply(problem) from error
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        messages: list[dict[str, Any]] = [
+            {"role": role, "content": text} for role, text in request.messages
+        ]
+        if request.media:
+            text = {"type": "text", "text": messages[-1]["content"]}
+            messages[-1]["content"] = [_media_part(request.media), text]
+        limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
+        body = {
+            "model": self.name,
+            "messages": messages,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            limit: request.max_tokens,
+            "temperature": request.temperature,
+            "seed": request.seed,
+            **self._extra,
+        }
+        if request.logprobs:
+            body["logprobs"] = True
+        if request.schema:
+            schema = {"name": request.schema.get("title", "Reply"), "schema": request.schema}
+            body["response_format"] = {
+                "type": "json_schema",
+                "json_schema": schema | {"strict": True},
+            }
+        return {field: value for field, value in body.items() if field not in self._refused}
+
+    def _collect(self, response: httpx.Response, stop: Stop) -> Completion:
+        pieces: list[str] = []
+        logprobs: list[tuple[str, float]] = []
+        usage: dict[str, int] = {}
+        finish = None
+        for line in _lines(response, stop):
+            data = line.removeprefix(b"data:").strip()
+            if not line.startswith(b"data:") or data == b"[DONE]":
+                continue
+            event = json.loads(data)
+            if event.get("error"):
+                raise explain(self.name, self._http, IN_STREAM, data.decode())
+            usage = event.get("usage") or usage
+            for choice in event.get("choices") or ():
+                pieces.append((choice.get("delta") or {}).get("content") or "")
+                tokens = (choice.get("logprobs") or {}).get("content") or ()
+                logprobs += [(it["token"], it["logprob"]) for it in tokens]
+                finish = choice.get("finish_reason") or finish
+        if not finish:
+            raise BadReply("the reply ended before it was done")
+        return Completion(
+            "".join(pieces),
+            prompt_tokens=usage.get("prompt_tokens") or 0,
+            completion_tokens=usage.get("completion_tokens") or 0,
+            cut_off=finish == "length",
+            logprobs=logprobs,
+        )
+
+    def _whole(self, request: Request, completion: Completion) -> Completion:
+        """This protocol cannot forbid cutting a prompt, but a word is at least one token."""
+        words = sum(len(text.split()) for _, text in request.messages)
+        if 0 < completion.prompt_tokens < 0.9 * words:
+            raise PromptTooLong(
+                f"{server_name(self._http)} cut the prompt: it read {completion.prompt_tokens}"
+                f" tokens of {words} words. Enlarge its context, or lower SUREFOOT_NUM_CTX to it."
+            )
+        return completion
+
+
+def _lines(response: httpx.Response, stop: Stop) -> Iterator[bytes]:
+    """`iter_lines` would also split at U+2028, which JSON may hold unescaped."""
+    rest = b""
+    for block in response.iter_bytes():
+        stop.check()
+        *lines, rest = (rest + block).split(b"\n")
+        yield from lines
+    yield rest
+
+
+def _media_part(media: Media) -> dict[str, Any]:
+    data = base64.b64encode(media.data).decode()
+    if media.sense == "audio":
+        return {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
+    kind = "png" if media.data.startswith(b"\x89PNG") else "jpeg"
+    return {"type": "image_url", "image_url": {"url": f"data:image/{kind};base64,{data}"}}
+
+
+def _pause(response: httpx.Response) -> float:
+    asked = response.headers.get("retry-after", "")
+    if response.status_code in {429, 503} and asked.isdecimal():
+        return min(int(asked), LONGEST_PAUSE)
+    return 2 if response.status_code == 429 else 0
