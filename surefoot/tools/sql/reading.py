@@ -1,0 +1,40 @@
+"""A column's text read as values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from surefoot.console import one_line
+
+FOOTNOTE = r"\[(?:\d{1,3}|[a-zA-Z]|(?i:note|nb|n) ?\d{1,2}|citation needed)\]"
+_NO_VALUE = {"", "n/a", "na", "n.a.", "nan", "null", "none", "unknown", "tba", "tbd", "#n/a"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    type: str
+    """A DuckDB type."""
+    values: list[str]
+    """One for each cell, spelled as DuckDB casts it. An empty one is NULL."""
+    unit: str = ""
+    notes: tuple[str, ...] = ()
+    """Each choice that the column itself did not settle."""
+
+
+def is_placeholder(text: str) -> bool:
+    """A dash, `n/a` and the like: they say nothing about the type of their column."""
+    return text.strip("-–—−?. ").lower() in _NO_VALUE
+
+
+def listed(items: Iterable[str], most: int = 4) -> str:
+    distinct = list(dict.fromkeys(items))
+    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
+    return ", ".join(distinct[:most]) + more
+
+
+def quoted(text: str) -> str:
+    """As an SQL string, so that a model can copy it."""
+    return "'" + one_line(text, 40).replace("'", "''") + "'"
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n} {noun}" if n == 1 else f"{n} {noun}s"

@@ -1,0 +1,75 @@
+"""What a query reads, from DuckDB's own syntax tree."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+_RANKING = {"min", "max", "arg_min", "arg_max", "min_by", "max_by"}
+_BY_SIZE = ("COMPARE_LESSTHAN", "COMPARE_GREATERTHAN", "COMPARE_BETWEEN")
+_Scope = dict[str, tuple[Any, "_Scope"]]
+
+
+@dataclass
+class Usage:
+    tables: list[str] = field(default_factory=list)
+    """Tables that the result can depend on. A WITH clause that nothing reads adds none."""
+    columns: list[str] = field(default_factory=list)
+    ranked: list[str] = field(default_factory=list)
+    """Columns that are sorted, or compared by size."""
+    matches: list[tuple[str, str]] = field(default_factory=list)
+    """Each column that is compared with a string, and that string."""
+    table_functions: list[str] = field(default_factory=list)
+    star: bool = False
+
+
+def usage_of(tree: Any) -> Usage:
+    usage = Usage()
+    _walk(tree, {}, usage, set())
+    return usage
+
+
+def _walk(node: Any, scope: _Scope, usage: Usage, entered: set[int]) -> None:
+    if isinstance(node, list):
+        for item in node:
+            _walk(item, scope, usage, entered)
+    if not isinstance(node, dict):
+        return
+    for clause in node.get("cte_map", {}).get("map", []):
+        scope = scope | {clause["key"].lower(): (clause["value"], scope)}
+    if node.get("type") == "RECURSIVE_CTE_NODE":
+        scope = scope | {node["cte_name"].lower(): (None, scope)}
+    if node.get("type") == "BASE_TABLE":
+        name = node["table_name"].lower()
+        if name not in scope or node["schema_name"]:
+            usage.tables.append(name)
+        elif id(scope[name][0]) not in entered:
+            entered.add(id(scope[name][0]))
+            _walk(*scope[name], usage, entered)
+    _record(node, usage)
+    _walk([value for key, value in node.items() if key != "cte_map"], scope, usage, entered)
+
+
+def _record(node: dict[str, Any], usage: Usage) -> None:
+    kind = str(node.get("type"))
+    usage.columns += _names([node]) + [name.lower() for name in node.get("using_columns", [])]
+    usage.star |= kind == "STAR"
+    operands = [node.get(side) for side in ("left", "right", "input")] + _arguments(node)
+    if kind == "TABLE_FUNCTION":
+        usage.table_functions.append(node["function"].get("function_name", "").lower())
+    if kind.startswith(_BY_SIZE) or node.get("function_name") in _RANKING:
+        usage.ranked += _names(operands)
+    usage.ranked += _names([order["expression"] for order in node.get("orders", [])])
+    if kind in ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN"):
+        usage.matches += [(name, text) for name in _names(operands) for text in _strings(operands)]
+
+
+def _arguments(node: dict[str, Any]) -> list[Any]:
+    return [*node.get("children", []), *(a["expression"] for a in node.get("arguments", []))]
+
+
+def _names(nodes: list[Any]) -> list[str]:
+    return [n["column_names"][-1].lower() for n in nodes if n and n.get("type") == "COLUMN_REF"]
+
+
+def _strings(nodes: list[Any]) -> list[str]:
+    literals = [n["literal"] for n in nodes if n and n.get("class") == "CONSTANT"]
+    return [literal["text"] for literal in literals if literal["kind"] == "STRING"]
