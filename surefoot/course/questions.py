@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from surefoot.console import say
 from surefoot.course.backoff import TRIES
 from surefoot.course.scoring import Question, ScoringService
-from surefoot.errors import ServiceUnavailable
+from surefoot.errors import ServiceUnavailable, UsageError
 from surefoot.home import private_folder, write_atomically
 from surefoot.settings import Settings
 
@@ -23,17 +23,27 @@ def saved_questions(settings: Settings) -> list[Question]:
     """Empty if there is no usable copy. The next fetch makes one."""
     try:
         return _Saved.model_validate_json((settings.home / _SAVED).read_bytes()).questions
-    except (FileNotFoundError, ValidationError):
+    except (OSError, ValidationError):
         return []
 
 
-def current_questions(settings: Settings) -> list[Question]:
-    home = private_folder(settings.home)
-    saved = saved_questions(settings)
-    # With a copy at hand, a long wait would buy nothing.
-    service = ScoringService(settings.scoring_url, settings.web.pace, 2 if saved else TRIES)
+def fetch_questions(settings: Settings, tries: int) -> list[Question]:
+    """Also renews the saved copy."""
+    fetched = ScoringService(settings.scoring_url, settings.web.pace, tries).questions()
+    questions = list({question.task_id: question for question in fetched}.values())
+    path = private_folder(settings.home) / _SAVED
     try:
-        fetched = service.questions()
+        write_atomically(path, _Saved(questions=questions).model_dump_json(indent=2).encode())
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Check the disk.") from error
+    return questions
+
+
+def current_questions(settings: Settings) -> list[Question]:
+    saved = saved_questions(settings)
+    try:
+        # With a copy at hand, a long wait would buy nothing.
+        return fetch_questions(settings, 2 if saved else TRIES)
     except ServiceUnavailable as error:
         if not saved:
             raise ServiceUnavailable(
@@ -42,6 +52,3 @@ def current_questions(settings: Settings) -> list[Question]:
             ) from error
         say(f"{error} Using the saved copy of the questions.")
         return saved
-    questions = list({question.task_id: question for question in fetched}.values())
-    write_atomically(home / _SAVED, _Saved(questions=questions).model_dump_json(indent=2).encode())
-    return questions

@@ -1,0 +1,34 @@
+"""What one of `check`'s probes found."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from surefoot.errors import SurefootError
+
+REINSTALL = "Run `uv sync --reinstall` in a clone, or install Surefoot again."
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    status: Literal["ok", "warning", "failed", "skipped"]
+    """A warning costs some tasks, or must be dealt with before `submit`."""
+    detail: str
+    """For a warning or a failure, the cause and then the fix."""
+
+
+class Shortfall(SurefootError):
+    """Raised by a probe for a warning."""
+
+
+def examine(name: str, probe: Callable[[], str]) -> Finding:
+    """Probes import what they try, so that a broken package fails one line and not `check`."""
+    try:
+        return Finding(name, "ok", probe())
+    except Shortfall as error:
+        return Finding(name, "warning", str(error))
+    except SurefootError as error:
+        return Finding(name, "failed", str(error))
+    except ImportError as error:
+        return Finding(name, "failed", f"A package does not load: {error}. {REINSTALL}")
