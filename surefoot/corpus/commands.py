@@ -48,8 +48,9 @@ def index(
         ):
             _list(heading, some)
         console.out(
-            f"Files: {report.added:,} added, {report.changed:,} changed, {report.deleted:,} deleted,"
-            f" {report.unchanged:,} unchanged, {len(report.skipped):,} skipped."
+            f"Files: {report.added:,} added, {report.changed:,} changed,"
+            f" {report.deleted:,} deleted, {report.unchanged:,} unchanged,"
+            f" {len(report.skipped):,} skipped."
             f" Passages and tables in the corpus: {report.passages:,}."
         )
     if not (report.added or report.changed or report.deleted or report.unchanged or report.failed):

@@ -1,0 +1,115 @@
+"""The API's description. Routes read their own bodies, so FastAPI cannot infer it."""
+
+from typing import Any
+
+from fastapi import FastAPI, Response
+from fastapi.openapi.utils import get_openapi
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+
+from surefoot.results import Result
+from surefoot.service.schemas import MAX_FILES, AnswerRequest, BatchRequest, BatchResults, Problem
+from surefoot.settings import Settings
+
+_REFERENCE = "#/components/schemas/{model}"
+_DOCUMENTS = [
+    "Lima is the capital of Peru.",
+    {"title": "Chile", "text": "Santiago is the capital of Chile."},
+]
+_ONE = {"question": "What is the capital of Peru?", "documents": _DOCUMENTS, "trace": False}
+_MANY = {
+    "questions": ["What is the capital of Peru?", "What is the capital of Chile?"],
+    "documents": _DOCUMENTS,
+    "trace": False,
+}
+_FORM = {
+    "type": "object",
+    "required": ["question", "files"],
+    "properties": {
+        "question": {"type": "string", "minLength": 1},
+        "files": {
+            "type": "array",
+            "items": {"type": "string", "format": "binary"},
+            "maxItems": MAX_FILES,
+        },
+        "budget": {"type": "integer", "minimum": 1},
+        "web": {"type": "boolean"},
+        "trace": {"type": "boolean", "default": True},
+    },
+}
+_Responses = dict[int | str, dict[str, Any]]
+
+
+def _responses(model: object, descriptions: dict[int, str]) -> _Responses:
+    return {code: {"model": model, "description": text} for code, text in descriptions.items()}
+
+
+NOT_LET_IN = _responses(
+    Problem,
+    {401: "The key is missing or wrong.", 403: "Another origin, or a name that is not ours."},
+)
+_REFUSED = NOT_LET_IN | _responses(
+    Problem,
+    {
+        408: "The body took too long to arrive.",
+        413: "The body is too large.",
+        415: "The Content-Type is wrong.",
+        422: "The request is wrong, or past a limit.",
+        429: "The queue is full. See Retry-After.",
+    },
+)
+_RESULT = _responses(
+    Result,
+    {
+        200: "An answer or an abstention.",
+        502: "The model, or a service that research needs, failed.",
+        503: "The service is shutting down.",
+        504: "The deadline passed.",
+    },
+) | _responses(Problem | Result, {422: "The request is wrong, or a file cannot be read."})
+_RESULTS = _responses(
+    BatchResults, {200: "A result for each question.", 502: "The model was down for all of them."}
+)
+_EVENTS: _Responses = {
+    200: {
+        "description": "Each `step` holds a Step. `result` holds a Result, failed or not.",
+        "content": {"text/event-stream": {}},
+    }
+}
+
+
+def _route(responses: _Responses, content: dict[str, Any]) -> dict[str, Any]:
+    body = {"requestBody": {"required": True, "content": content}}
+    return {"responses": _REFUSED | responses, "openapi_extra": body}
+
+
+def _json(shape: type[BaseModel], example: object) -> dict[str, Any]:
+    schema = {"$ref": _REFERENCE.format(model=shape.__name__)}
+    return {"application/json": {"schema": schema, "example": example}}
+
+
+ANSWER = _route(_RESULT, _json(AnswerRequest, _ONE))
+STREAM = _route(_EVENTS, _json(AnswerRequest, _ONE)) | {"response_class": Response}
+FILES = _route(_RESULT, {"multipart/form-data": {"schema": _FORM}})
+BATCH = _route(_RESULTS, _json(BatchRequest, _MANY))
+
+
+def describe(app: FastAPI, settings: Settings) -> dict[str, Any]:
+    """With this service's own limits."""
+    whole = get_openapi(title=app.title, version=app.version, routes=app.routes)
+    _, requests = models_json_schema(
+        [(AnswerRequest, "validation"), (BatchRequest, "validation")], ref_template=_REFERENCE
+    )
+    schemas, limits = requests["$defs"], settings.service
+    for name in ("AnswerRequest", "BatchRequest"):
+        fields = schemas[name]["properties"]
+        fields["documents"]["anyOf"][0]["maxItems"] = limits.max_documents
+        fields["web_documents"]["anyOf"][0]["maxItems"] = limits.max_documents
+        fields["budget"]["anyOf"][0]["maximum"] = limits.max_budget
+    schemas["BatchRequest"]["properties"]["questions"]["maxItems"] = limits.max_batch
+    whole["components"]["schemas"] |= schemas
+    if settings.api_keys:
+        whole["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        whole["security"] = [{"key": []}]
+        whole["paths"]["/health"]["get"]["security"] = []
+    return whole

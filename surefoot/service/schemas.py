@@ -1,0 +1,187 @@
+"""What a request may say, and the tasks that it stands for."""
+
+import base64
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from surefoot.errors import UsageError
+from surefoot.results import Attachment, Document, Result, Task
+from surefoot.results.agent import MAX_QUESTION_CHARACTERS
+from surefoot.results.records import Record
+from surefoot.settings import ServiceSettings
+
+MAX_FILES = 20
+DEFAULT_NARROW_BUDGET, DEFAULT_WIDE_BUDGET = 30, 200
+
+
+def _not_blank(question: str) -> str:
+    if not question.strip():
+        raise ValueError("write a question")
+    return question
+
+
+def _bare(name: str) -> str:
+    if any(character in "/\\" or character < " " for character in name):
+        raise ValueError("give a file name, not a path")
+    return name
+
+
+Question = Annotated[
+    str, Field(min_length=1, max_length=MAX_QUESTION_CHARACTERS), AfterValidator(_not_blank)
+]
+FileName = Annotated[str, Field(min_length=1, max_length=255), AfterValidator(_bare)]
+_QUESTION = TypeAdapter[str](Question)
+
+
+class File(Record):
+    name: FileName
+    """Its ending picks the reader."""
+    data: str
+    """Its bytes, in base64."""
+
+    def attachment(self) -> Attachment:
+        try:
+            return Attachment(
+                self.name, base64.b64decode("".join(self.data.split()), validate=True)
+            )
+        except ValueError as error:
+            raise UsageError(f'The data of "{self.name}" is not base64. Encode it.') from error
+
+
+class _Request(BaseModel):
+    """Validated with the `ServiceSettings` as context."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    documents: list[str | Document] | None = None
+    """What to answer from. Without documents or files, the corpus is used."""
+    web_documents: list[str | Document] | None = None
+    """The second source, used when the first fails."""
+    files: list[File] = Field([], max_length=MAX_FILES)
+    """Files to answer from."""
+    budget: int | None = Field(None, ge=1)
+    """The most that a question may cost. A model call costs 2."""
+    web: bool | None = None
+    """Use the live web. If the operator allows it, the default is on without documents or files."""
+    trace: bool = True
+    """Whether the result lists every step."""
+
+    @field_validator("documents", "web_documents", "questions", mode="before", check_fields=False)
+    @classmethod
+    def _not_too_many(cls, items: object, info: ValidationInfo) -> object:
+        limits = _limits(info)
+        most = limits.max_batch if info.field_name == "questions" else limits.max_documents
+        if isinstance(items, list) and len(items) > most:
+            raise ValueError(f"there are {len(items)}, and the limit is {most}")
+        return items
+
+    @model_validator(mode="after")
+    def _allowed_here(self, info: ValidationInfo) -> Self:
+        limits = _limits(info)
+        count = len(self.documents or ()) + len(self.web_documents or ())
+        if count > limits.max_documents:
+            raise ValueError(
+                f"there are {count} documents, and the limit is {limits.max_documents}"
+            )
+        if self.budget and self.budget > limits.max_budget:
+            raise ValueError(f"the limit on `budget` is {limits.max_budget}")
+        if self.web and not limits.web:
+            raise ValueError("the live web is off here; its operator can set `service.web`")
+        return self
+
+    def task(self, question: str, limits: ServiceSettings, *uploads: Attachment) -> Task:
+        files = (*(file.attachment() for file in self.files), *uploads)
+        brings_nothing = self.documents is None and not files
+        web = limits.web and brings_nothing and not self.web_documents
+        web = web if self.web is None else self.web
+        # A default budget must not get past a limit that the operator set below it.
+        default = DEFAULT_WIDE_BUDGET if web or files else DEFAULT_NARROW_BUDGET
+        return Task(
+            question,
+            _documents(self.documents),
+            _documents(self.web_documents),
+            files,
+            corpus=brings_nothing,
+            web=web,
+            budget=self.budget or (limits.max_budget if limits.max_budget < default else None),
+        )
+
+
+class AnswerRequest(_Request):
+    """One question."""
+
+    question: Question
+    """A question with one short, exact answer."""
+
+
+class BatchRequest(_Request):
+    """Several questions about the same documents."""
+
+    questions: list[str] = Field(min_length=1)
+    """A bad one fails alone."""
+
+
+class BatchResults(Record):
+    results: list[Result]
+    """In the order of the questions."""
+
+
+class Problem(Record):
+    detail: str
+    """Why the request was refused, and what to do."""
+
+
+class Limits(Record):
+    body_bytes: int
+    question_characters: int
+    documents: int
+    files: int
+    batch: int
+    budget: int
+    workers: int
+    queue: int
+    deadline_seconds: float
+
+
+class Info(Record):
+    version: str
+    model: str
+    corpus: Literal["own", "sample"]
+    """`sample` until the operator indexes something or sets a retriever."""
+    web: bool
+    limits: Limits
+
+
+def check_question(question: str) -> None:
+    try:
+        _QUESTION.validate_python(question)
+    except ValidationError as error:
+        raise refusal(error) from None
+
+
+def refusal(error: ValidationError) -> UsageError:
+    """Names the fields at fault without repeating what they held."""
+    problems = [
+        ": ".join(filter(None, [".".join(map(str, found["loc"]))[:80], found["msg"]]))
+        for found in error.errors(include_url=False, include_input=False)[:5]
+    ]
+    return UsageError(f"The request is wrong. {'; '.join(problems)}.".replace("Value error, ", ""))
+
+
+def _limits(info: ValidationInfo) -> ServiceSettings:
+    return info.context if isinstance(info.context, ServiceSettings) else ServiceSettings()
+
+
+def _documents(items: list[str | Document] | None) -> tuple[Document, ...]:
+    return tuple(Document(text=item) if isinstance(item, str) else item for item in items or ())
