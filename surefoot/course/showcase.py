@@ -12,11 +12,19 @@ from surefoot.errors import SurefootError, UsageError
 from surefoot.home import CHECKOUT
 from surefoot.settings import Settings, load_settings, settings_folder
 
-_FILES = ("runner.py", "state.py", "pyproject.toml", "langgraph.json", "LICENSE", "README.md")
+_FILES = (
+    "runner.py",
+    "state.py",
+    "pyproject.toml",
+    "langgraph.json",
+    "LICENSE",
+    "README.md",
+    "surefoot/corpus/kb.jsonl",
+)
 _FOLDERS = {
     "graph": {".py"},
     "nodes": {".py"},
-    "surefoot": {".py", ".html", ".css", ".js", ".svg", ".wit", ".flac", ".ogg", ".opus"},
+    "surefoot": {".py", ".html", ".css", ".js", ".svg", ".ogg"},
     "docs": {".md", ".png", ".svg"},
 }
 """Only what is named here is published, so a file of an unforeseen kind stays behind."""
@@ -48,20 +56,20 @@ def stage(folder: Path) -> None:
         raise UsageError(f"Cannot write to {folder}: {error.strerror}.") from error
     space = settings.space_id or "NAME/surefoot"
     say(f"Staged {len(files)} files in {folder}. Nothing was uploaded. To publish them:")
-    out(f"uv run hf repos create {space} --type space --space-sdk static --exist-ok")
+    out(f"uv run hf repos create {space} --type space --space-sdk static --public --exist-ok")
     out(f'uv run hf upload {space} "{folder}" . --type space')
 
 
 def _publishable(root: Path, home: Path) -> dict[str, bytes]:
     root, home = root.resolve(), home.resolve()
+    if root.is_relative_to(home):
+        raise UsageError(f"The code is inside the home, {home}. Set SUREFOOT_HOME to another.")
     files = {
         path.relative_to(root).as_posix(): path.read_bytes()
         for path in _candidates(root)
         # A link could lead anywhere.
         if path.is_file() and path.resolve() == path and not path.is_relative_to(home)
     }
-    if "runner.py" not in files:
-        raise UsageError(f"The code is inside the home, {home}. Set SUREFOOT_HOME to another.")
     template = root / "deploy" / "showcase"
     front_matter = (template / "README.md").read_bytes()
     return files | {
