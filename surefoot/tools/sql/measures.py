@@ -1,4 +1,4 @@
-"""What a text column can be ordered by, since as text '10:01' comes before '9:59'."""
+"""What can be compared in cells that have no type, since as text '10:01' comes before '9:59'."""
 
 import re
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from surefoot.tools.sql.columns import sample_of
 from surefoot.tools.sql.dates import MONTHS
+from surefoot.tools.sql.reading import Reading
 
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d(?:\.\d{1,3})?)(?![\d:.]| ?[aApP]\.?[mM])")
 _SECONDS = re.compile(r"\d\d?\.\d{1,3}")
@@ -25,12 +26,30 @@ class Measure:
     """Empty for a cell that has none."""
 
 
-def measure_of(texts: list[str]) -> Measure | None:
-    sample = sample_of(texts)
-    for measure, test in _MEASURES:
-        if sum(bool(test(text)) for text in sample) * 2 > len(sample):
-            return measure
+def measure_of(texts: list[str], reading: Reading) -> Measure | None:
+    """For a column of text, or for one with cells that its type leaves out."""
+    if reading.type == "VARCHAR":
+        sample = sample_of(texts)
+        for measure, test in _FOR_TEXT:
+            if sum(bool(test(text)) for text in sample) * 2 > len(sample):
+                return measure
+    elif "" in reading.values:
+        measure = _YEAR if reading.is_date else _NUMBER
+        unread = {text for text, value in zip(texts, reading.values, strict=True) if not value}
+        return measure if any(map(measure.of, unread)) else None
     return None
+
+
+def measured(measure: Measure, texts: list[str], reading: Reading) -> list[str]:
+    if reading.type == "VARCHAR":
+        return list(map(measure.of, reading.values))
+    typed = [value[:4] for value in reading.values] if reading.is_date else reading.values
+    return [value or measure.of(text) for text, value in zip(texts, typed, strict=True)]
+
+
+def _year(text: str) -> str:
+    match = re.search(r"\b[12][0-9]{3}\b", text)
+    return match[0] if match else ""
 
 
 def _seconds(text: str) -> str:
@@ -52,8 +71,10 @@ def _leading_number(text: str) -> str:
     return match[1].replace(",", "").replace("−", "-") if match else ""
 
 
-_MEASURES: list[tuple[Measure, Callable[[str], object]]] = [
+_NUMBER = Measure("number", "DOUBLE", "the leading number", _leading_number)
+_YEAR = Measure("year", "BIGINT", "the year, also of a partial date", _year)
+_FOR_TEXT: list[tuple[Measure, Callable[[str], object]]] = [
     (Measure("seconds", "DECIMAL(18,5)", "[h:]m:s in seconds", _seconds), _CLOCK.match),
-    (Measure("order", "BIGINT", "the calendar order", _calendar), _calendar),
-    (Measure("number", "DECIMAL(22,8)", "the leading number", _leading_number), _leading_number),
+    (Measure("order", "BIGINT", "the date as a number, [yyyy]mmdd", _calendar), _calendar),
+    (_NUMBER, re.compile(rf"{_LEADING.pattern}(?![A-Zx°'′]|(?:st|nd|rd|th) [A-Z])").match),
 ]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from surefoot.console import one_line
 from surefoot.tools.sql.colours import colour_name
 from surefoot.tools.sql.names import says_more
-from surefoot.tools.sql.reading import counted, listed, quoted
+from surefoot.tools.sql.reading import counted, is_placeholder, listed, quoted
 from surefoot.tools.sql.schema import ALL_ROWS, CELLS, Column, TypedTable
 
 _KINDS = {
@@ -31,8 +31,7 @@ def description(table: TypedTable) -> Iterator[str]:
     yield schema_line(table)
     yield from table.table.notes
     yield from row_notes(table)
-    for column in table.columns:
-        yield from column_notes(table, column)
+    yield from _column_notes(table, table.columns)
     yield from _colours(table)
     yield extras_line(table)
 
@@ -67,34 +66,51 @@ def row_notes(table: TypedTable, aside: bool = True) -> Iterator[str]:
             f"{table.name} counts {_labels(table, table.doubtful)} as ordinary data. If that is a"
             " total of other rows, leave it out with WHERE."
         )
-
-
-def column_notes(table: TypedTable, column: Column) -> Iterator[str]:
-    if column.reading.notes:
-        yield f"{column.name}: {'; '.join(column.reading.notes)}."
-    if unread := _unread(table, column.texts, column.reading.values):
-        noun = "date" if column.reading.type in ("DATE", "TIMESTAMP") else "number"
-        unit = f" in {column.reading.unit}" if column.reading.unit not in ("", "ordinal") else ""
+    if table.lone:
         yield (
-            f"{column.name} is NULL in {counted(len(unread), 'row')} with no plain {noun}{unit}:"
-            f" {listed(map(quoted, unread))}. See {table.extras[column.name, 'text'].name}."
+            f"{table.name} counts {counted(len(table.lone), 'row')} with nothing but a first cell,"
+            f" which may be a heading or a remark: {_labels(table, table.lone)}."
         )
+
+
+def _column_notes(table: TypedTable, columns: list[Column]) -> Iterator[str]:
+    """What holds for several columns is said once."""
+    shared: dict[str, list[str]] = {}
+    for column in columns:
+        remarks = list(column.reading.notes)
+        unread = _unread(table, column.texts, column.reading.values)
+        if unread and all(map(is_placeholder, set(unread))):
+            remarks.append(f"{listed(map(quoted, sorted(unread)))} is read as NULL")
+        elif unread:
+            noun = "date" if column.reading.is_date else "number"
+            unit = (
+                f" in {column.reading.unit}" if column.reading.unit not in ("", "ordinal") else ""
+            )
+            telling = sorted(dict.fromkeys(unread), key=is_placeholder)
+            yield (
+                f"{column.name} is NULL in {counted(len(unread), 'row')} with no plain"
+                f" {noun}{unit}: {listed(map(quoted, telling))}."
+                f" See {table.extras[column.name, 'text'].name}."
+            )
+        for remark in remarks:
+            shared.setdefault(remark, []).append(column.name)
+    for remark, names in shared.items():
+        yield f"{listed(names, 20)}: {remark}."
 
 
 def usage_notes(table: TypedTable, used: set[str], ranked: set[str], star: bool) -> Iterator[str]:
     """`ranked` are the columns that the query sorts or compares by size."""
+    yield from _column_notes(table, [c for c in table.columns if star or c.name in used])
     for column in table.columns:
-        if star or column.name in used:
-            yield from column_notes(table, column)
         if column.name in used and column.reading.type == "VARCHAR":
             yield from _case_note(table, column)
-    texts = {column.name: column.texts for column in table.columns}
+    columns = {column.name: column for column in table.columns}
     for (owner, _), extra in table.extras.items():
         if extra.meaning and extra.name in used:
-            if unread := _unread(table, texts[owner], extra.values()):
+            if unread := _unread(table, columns[owner].texts, extra.values()):
                 examples = listed(map(quoted, unread))
                 yield f"{extra.name} is NULL in {counted(len(unread), 'row')}: {examples}."
-        elif extra.meaning and owner in ranked:
+        elif extra.meaning and owner in ranked and columns[owner].reading.type == "VARCHAR":
             yield f"{owner} is TEXT, so it sorts letter by letter. {extra.name} is {extra.meaning}."
 
 
@@ -110,8 +126,7 @@ def match_notes(tables: list[TypedTable], name: str, wanted: str) -> Iterator[st
     if not cells or not wanted:
         return
     key = _folded(wanted)
-    same = [cell for cell in cells if cell.lower() == wanted.lower()]
-    if same:
+    if wanted.lower() in map(str.lower, cells):
         return
     folded = {_folded(cell): cell for cell in sorted(cells)}
     near = [cell for text, cell in folded.items() if key and key in text]

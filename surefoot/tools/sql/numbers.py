@@ -5,6 +5,7 @@ Cells are parsed by shape (`$1,234.50` is `$9,999.99`): a long column has only a
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -21,7 +22,7 @@ _WORD = r"(?:°[CF]?|(?:sq |fl )?[^\W\d_]{1,12}(?:/[^\W\d_]{1,4})?[²³]?\.?)"
 _JOINED = r"(?:st|nd|rd|th|°[CF]?|[kmcµ]?[gml][²³]?|lbs?|oz|ft|mi|mph|km/h|[kMGT][BW]|ms|min|cc|h)"
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
 _NUMBER = re.compile(
-    rf"(?P<before>(?:[(]|{_SIGN} ?|{_MONEY} ?){{0,3}})"
+    rf"[*=]?(?P<before>(?:[(]|{_SIGN} ?|{_MONEY} ?){{0,3}})"
     r"(?P<digits>\.?\d(?:[\d.,'’ ]*\d)?)(?P<exponent>[eE][-+]\d{1,3}|(?<=\.\d)[eE]\d{1,2})?"
     rf"(?:(?<=\d)\.$)?(?: ?(?P<scale>(?i:{'|'.join(_SCALES)})))?"
     rf"(?P<after>\)?(?: ?(?:[%‰]|{_MONEY})|{_JOINED}| {_WORD}(?: \([\d.,]+ {_WORD}\))?)?\)?)"
@@ -72,7 +73,9 @@ def read_numbers(
         or all(s.bracketed and s.unit == "" for s in known.values())
     ):
         return None
-    written = {shapes[n] for n in range(len(shapes)) if n not in stored} if stored else set(votes)
+    written = set(votes)
+    if stored:
+        written &= {shape for n, shape in enumerate(shapes) if n not in stored}
     point, settled = _decimal_mark({s: known[s] for s in written if s in known}, votes)
     unit = _shared_unit(known, votes)
     if unit is None:
@@ -87,19 +90,33 @@ def read_numbers(
         values[n] = texts[n]
     read = sum(count for shape, count in votes.items() if shape in fitting)
     others = sum(n for s, n in votes.items() if s not in fitting and not is_placeholder(s))
-    if read <= others:
+    # A word after some numbers (`3 episodes`) does not make a column of remarks numeric.
+    if read <= others * (4 if unit.isalpha() and not _is_implied(unit) else 1):
         return None
-    doubtful = [
-        next((s for s in votes if s in fitting and test(fitting[s])), None)
-        for test in (
-            lambda found: not settled and len(found.points) == 2 and _has_mark(found),
-            lambda found: point == "," and "," in found.digits,
-            lambda found: found.bracketed,
-        )
-    ]
-    examples = [shapes.index(shape) for shape in dict.fromkeys(doubtful) if shape in written]
-    notes = tuple(f"{quoted(texts[n])} is read as {values[n]}" for n in examples)
+    voted = {shape: found for shape, found in fitting.items() if shape in written}
+    notes = tuple(_choices(voted, point, settled, shapes, texts, values))
     return Reading(_type_of(values, fitting, point, bool(stored)), values, unit, notes)
+
+
+def _choices(
+    found: dict[str, _Shape],
+    point: str,
+    settled: bool,
+    shapes: list[str],
+    texts: list[str],
+    values: list[str],
+) -> Iterator[str]:
+    open_ = [] if settled else [s for s in found if len(found[s].points) == 2]
+    if point == "." and any("," in found[shape].digits for shape in open_):
+        yield "a comma is read as a thousands mark"
+    for group in (
+        [shape for shape in open_ if "." in found[shape].digits],
+        [shape for shape in found if point == "," and "," in found[shape].digits],
+        [shape for shape in found if found[shape].bracketed],
+    ):
+        if group:
+            n = min(map(shapes.index, group))
+            yield f"{quoted(texts[n])} is read as {values[n]}"
 
 
 def _shapes_of(texts: list[str]) -> list[str]:
@@ -138,10 +155,6 @@ def _parse(shape: str) -> _Shape | None:
 def _is_code(shape: _Shape) -> bool:
     digits = shape.digits
     return digits.isdigit() and (len(digits) > MAX_DIGITS or digits.startswith("09"))
-
-
-def _has_mark(shape: _Shape) -> bool:
-    return "." in shape.digits or "," in shape.digits
 
 
 def _decimal_mark(shapes: dict[str, _Shape], votes: Counter[str]) -> tuple[str, bool]:

@@ -1,12 +1,13 @@
 """A column's text read as values."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from surefoot.console import one_line
 
 FOOTNOTE = r"\[(?:\d{1,3}|[a-zA-Z]|(?i:note|nb|n) ?\d{1,2}|citation needed)\]"
-_NO_VALUE = {"", "n/a", "na", "n.a.", "nan", "null", "none", "unknown", "tba", "tbd", "#n/a"}
+_NO_VALUE = re.compile(r"(?i)|#?n[/.]?a|nan|null|none|no data|unknown|tb[ad]")
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,18 @@ class Reading:
     notes: tuple[str, ...] = ()
     """Each choice that the column itself did not settle."""
 
+    @property
+    def is_date(self) -> bool:
+        return self.type in ("DATE", "TIMESTAMP")
+
+    @property
+    def is_number(self) -> bool:
+        return self.type != "VARCHAR" and not self.is_date
+
 
 def is_placeholder(text: str) -> bool:
     """A dash, `n/a` and the like: they say nothing about the type of their column."""
-    return text.strip("-–—−?. ").lower() in _NO_VALUE
+    return bool(_NO_VALUE.fullmatch(text.strip("-–—―−?.*† ")))
 
 
 def listed(items: Iterable[str], most: int = 4) -> str:

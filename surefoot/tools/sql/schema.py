@@ -7,10 +7,10 @@ from functools import partial
 from surefoot.evidence.sources import Table
 from surefoot.tools.sql.colours import colour_name
 from surefoot.tools.sql.columns import read_column, texts_of
-from surefoot.tools.sql.measures import measure_of
+from surefoot.tools.sql.measures import measure_of, measured
 from surefoot.tools.sql.names import sql_names, unused
 from surefoot.tools.sql.reading import Reading
-from surefoot.tools.sql.rows import judge, suspects_in
+from surefoot.tools.sql.rows import judge, lone_rows, suspects_in
 
 ALL_ROWS = "_all"
 CELLS = "_cells"
@@ -53,6 +53,7 @@ class TypedTable:
         self.labels = suspects.labels
         self.aside, self.doubtful = judge(suspects, texts, readings)
         self.data = [n for n in range(self.size) if n not in self.aside]
+        self.lone = [n for n in lone_rows(texts) if n not in self.aside]
         self.columns = list(map(Column, sql_names(headers), headers, texts, readings))
         self._taken = {column.name for column in self.columns}
         self.extras: dict[tuple[str, str], Extra] = {}
@@ -92,15 +93,15 @@ class TypedTable:
         offer(
             "row", "kind", "VARCHAR", lambda: [self.aside.get(n, "data") for n in range(self.size)]
         )
-        if "heading" in self.aside.values():
+        if self.lone or "heading" in self.aside.values():
             offer("row", "heading", "VARCHAR", self._headings)
         for n, column in enumerate(self.columns):
             offer(column.name, "text", "VARCHAR", column.texts.copy)
             if self.table.fills:
                 offer(column.name, "color", "VARCHAR", partial(self._fills, n, colour_name))
                 offer(column.name, "hex", "VARCHAR", partial(self._fills, n, str.upper))
-            if column.reading.type == "VARCHAR" and (found := measure_of(column.reading.values)):
-                values = partial(_each, found.of, column.reading.values)
+            if found := measure_of(column.texts, column.reading):
+                values = partial(measured, found, column.texts, column.reading)
                 offer(column.name, found.suffix, found.type, values, found.meaning)
 
     def _order(self) -> list[str]:
@@ -112,9 +113,10 @@ class TypedTable:
         return list(map(str, self.table.row_numbers or range(1, self.size + 1)))
 
     def _headings(self) -> list[str]:
+        starts = {*self.lone, *(n for n, kind in self.aside.items() if kind == "heading")}
         headings, current = [], ""
         for n, text in enumerate(self.columns[0].texts):
-            current = text if self.aside.get(n) == "heading" else current
+            current = text if n in starts else current
             headings.append(current)
         return headings
 
@@ -133,7 +135,3 @@ class TypedTable:
             ("color", "VARCHAR", [colour_name(fills[p]) if p in fills else "" for p in places]),
             ("hex", "VARCHAR", [fills.get(place, "") for place in places]),
         ]
-
-
-def _each(measure: Callable[[str], str], texts: list[str]) -> list[str]:
-    return list(map(measure, texts))

@@ -1,0 +1,1 @@
+"""Python that reaches nothing but the task's own files."""
