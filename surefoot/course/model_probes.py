@@ -21,7 +21,7 @@ _TEXT_ROLES: tuple[Role, ...] = ("research", "plan", "validate")
 _PROMPT = Prompt("Answer briefly.", "Which colour is grass, and how many legs has a goat?")
 
 
-class _Sample(BaseModel):
+class Sample(BaseModel):
     hue: Literal["red", "green", "blue"]
     limbs: Literal["two", "four", "six"]
 
@@ -95,7 +95,7 @@ def _context(settings: Settings, backends: Mapping[Role, Backend]) -> str:
 def _constrained_json(session: Session) -> str:
     for role in {session.name(role): role for role in _TEXT_ROLES}.values():
         try:
-            session.ask(role, _PROMPT, _Sample, 60)
+            session.ask(role, _PROMPT, Sample, 60)
         except BadReply as error:
             raise ModelError(
                 f"{error} Update its server, or choose one that enforces a JSON schema."
