@@ -16,7 +16,7 @@ SAMPLE_ROWS = 50
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?[-−]?\.?\d[\d.,'’\s]*(?:[eE][-+]?\d+)? ?[%$€£]?[)-]?")
 _DATE = re.compile(r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3})\1\d{1,4}(?:[ T]\d.*)?|\d\d?:\d\d[\d:.]*")
-_NO_VALUE = {"", "-", "–", "—", "?", "n/a", "na", "null", "nan", "#n/a"}
+_NO_VALUE = {"", "-", "–", "—", "?", "n/a", "na", "null", "nan", "#n/a", "none", "unknown", "tbd"}
 
 
 def kind_of(cell: Cell) -> Kind:
@@ -32,7 +32,7 @@ def kind_of(cell: Cell) -> Kind:
 
 def is_header(row: Row, body: Sequence[Row]) -> bool:
     """A first row is a header unless it holds values like those under it."""
-    values = [(index, cell) for index, cell in enumerate(row) if _is_value(kind_of(cell))]
+    values = [(index, cell) for index, cell in enumerate(row) if is_value(kind_of(cell))]
     if not values or stands_out(row, body):
         return True
     below = column_kinds(body, len(row))
@@ -43,10 +43,16 @@ def is_header(row: Row, body: Sequence[Row]) -> bool:
     return periods or (numbered and kind_of(row[0]) in ("text", "empty"))
 
 
+def is_names(row: Row) -> bool:
+    """Whether the row could be a header: it has words, and no number but years."""
+    kinds = {kind_of(cell) for cell in row}
+    return "text" in kinds and kinds <= {"text", "empty", "year"}
+
+
 def stands_out(row: Row, body: Sequence[Row]) -> bool:
     """Whether the row has words in a column that otherwise holds numbers or dates."""
     return any(
-        kind_of(cell) == "text" and _is_value(kind)
+        kind_of(cell) == "text" and is_value(kind)
         for cell, kind in zip(row, column_kinds(body, len(row)), strict=True)
     )
 
@@ -69,5 +75,5 @@ def column_names(header: Sequence[Row], width: int) -> list[str]:
     ]
 
 
-def _is_value(kind: Kind) -> bool:
+def is_value(kind: Kind) -> bool:
     return kind not in ("text", "empty")

@@ -1,0 +1,95 @@
+"""ZIP archives: a source for each member. Nothing is written to disk."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from io import BytesIO
+
+from surefoot.errors import UnreadableFile
+from surefoot.evidence.sources import Source
+from surefoot.readers.formats import read
+from surefoot.readers.package import Package, check_unpacked
+from surefoot.readers.perception import Perception
+from surefoot.results import Attachment
+
+MAX_NESTING = 4
+
+_LITTER = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def read_archive(attachment: Attachment, perception: Perception) -> list[Source]:
+    unpacking = _Unpacking(attachment.name)
+    # All is unpacked first, so that a bomb is refused before any member costs a model call.
+    members = list(unpacking.members(attachment, depth=1))
+    sources: list[Source] = []
+    for member in members:
+        perception.stop.check()
+        try:
+            found = read(member, perception)
+        except UnreadableFile as error:
+            unpacking.unread.append(str(error))
+            continue
+        sources += [_placed(source, member.name) for source in found]
+    if not sources:
+        causes = unpacking.unread[:5] or ["It is empty."]
+        raise UnreadableFile(" ".join([f"Nothing in {attachment.name} can be read.", *causes]))
+    sources[0].notes.extend(f"Not read: {cause}" for cause in unpacking.unread)
+    return sources
+
+
+def _placed(source: Source, path: str) -> Source:
+    title = path.rpartition("/")[2] if source.title == path else source.title
+    return source.model_copy(update={"title": title, "origin": path})
+
+
+@dataclass
+class _Unpacking:
+    """The limits hold for an archive and all that is packed inside it, together."""
+
+    name: str
+    size: int = 0
+    count: int = 0
+    unread: list[str] = field(default_factory=list)
+
+    def members(self, archive: Attachment, depth: int) -> Iterator[Attachment]:
+        if depth > MAX_NESTING:
+            raise UnreadableFile(
+                f"{self.name} nests archives more than {MAX_NESTING} deep. Unpack it first."
+            )
+        package = self._opened(archive)
+        for entry in package.members:
+            parts = [p for p in entry.filename.replace("\\", "/").split("/") if p.strip(".")]
+            if any(part in _LITTER for part in parts):
+                continue
+            path = "/".join([archive.name, *parts])
+            try:
+                member = Attachment(path, package.unpack(entry))
+            except (UnreadableFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
+                self.unread.append(f"{path}: {error}")
+                continue
+            is_packed = member.data.startswith(b"PK") and _is_zip(member.data)
+            if is_packed and path.lower().endswith(".zip"):
+                yield from self.members(member, depth + 1)
+            elif is_packed:
+                self._opened(member)
+                yield member
+            elif path.lower().endswith(".zip"):
+                self.unread.append(f"{path} is corrupt, or is not a ZIP file.")
+            else:
+                yield member
+
+    def _opened(self, archive: Attachment) -> Package:
+        package = Package(archive)
+        self.size += package.size
+        self.count += len(package.members)
+        check_unpacked(self.name, self.size, self.count)
+        return package
+
+
+def _is_zip(data: bytes) -> bool:
+    try:
+        zipfile.ZipFile(BytesIO(data))
+    except zipfile.BadZipFile:
+        return False
+    return True

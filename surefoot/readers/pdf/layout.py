@@ -1,0 +1,164 @@
+"""From the words of each page to paragraphs, and to tables that may run over several pages."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise, takewhile
+from statistics import median
+
+from surefoot.evidence.sources import Passage, Table
+from surefoot.readers.header import SAMPLE_ROWS, is_names, stands_out
+from surefoot.readers.pdf.aligned import aligned_tables
+from surefoot.readers.pdf.geometry import Found, Line, flows_of, lines_of
+from surefoot.readers.pdf.pages import Page
+from surefoot.readers.pdf.ruled import ruled_tables
+from surefoot.readers.spans import table_of
+from surefoot.readers.wrapping import WORD, joined, unwrapped
+
+MARGIN = 0.08
+"""The share of a page's height, at its top and bottom, that holds running heads and feet."""
+
+_FURNITURE = re.compile(r"(?:page )?\d+(?: (?:of|/) \d+)?|.*\b(?:continued|cont'?d)\b.*", re.I)
+
+
+@dataclass
+class _Paragraph:
+    lines: list[str]
+    page: int
+    height: float
+
+
+@dataclass
+class _Table:
+    found: Found
+    pages: list[int]
+
+
+class Layout:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._items: list[_Paragraph | _Table | Passage] = []
+        self._open: _Table | None = None
+        """A table that nothing but page furniture has followed yet."""
+        self._edges: set[str] = set()
+        self._words: set[str] = set()
+        self._heights: Counter[float] = Counter()
+
+    def add(self, passages: list[Passage]) -> None:
+        self._items += passages
+
+    def add_page(self, page: Page, number: int) -> None:
+        if self._open and self._open.pages[-1] < number - 1:
+            self._open = None
+        parts = self._parts(page)
+        edges = {_unnumbered(p) for p in (*parts[:2], *parts[-2:]) if isinstance(p, Line)}
+        for is_text, group in groupby(parts, key=lambda part: isinstance(part, Line)):
+            run = list(group)
+            if is_text:
+                lines = [line for line in run if isinstance(line, Line)]
+                self._add_text(lines, number)
+                if not all(self._is_furniture(line, page) for line in lines):
+                    self._open = None
+            for table in run:
+                if isinstance(table, Found):
+                    self._add_table(table, number)
+        self._edges = edges
+
+    def blocks(self) -> Iterator[Passage | Table]:
+        body = max(self._heights, key=self._heights.__getitem__, default=0)
+        heading = ""
+        for item in self._items:
+            if isinstance(item, Passage):
+                yield item
+            elif isinstance(item, _Table):
+                first, last = item.pages[0], item.pages[-1]
+                where = f"page {first}" if first == last else f"pages {first}-{last}"
+                boxes = [
+                    [
+                        replace(box, text=self._cell(box.text)) if "\n" in box.text else box
+                        for box in row
+                    ]
+                    for row in item.found.boxes
+                ]
+                if table := table_of(boxes, name=self._name, title=heading, where=where):
+                    yield table
+            else:
+                if item.height > 1.12 * body and sum(map(len, item.lines)) < 150:
+                    text = heading = joined(item.lines, self._words)
+                else:
+                    text = "\n".join(joined(lines, self._words) for lines in unwrapped(item.lines))
+                yield Passage(text=text, where=f"page {item.page}", heading=heading)
+
+    def _cell(self, text: str) -> str:
+        return joined(text.split("\n"), self._words)
+
+    def _parts(self, page: Page) -> list[Line | Found]:
+        ruled, words = ruled_tables(page.words, page.level, page.upright)
+        carried = self._open.found.columns if self._open and not self._open.found.is_ruled else []
+        parts = [
+            part for flow in flows_of(words) for part in aligned_tables(lines_of(flow), carried)
+        ]
+        for table in sorted(ruled, key=lambda table: table.top):
+            below = (n for n, part in enumerate(parts) if part.top > table.top)
+            parts.insert(next(below, len(parts)), table)
+        return parts
+
+    def _is_furniture(self, line: Line, page: Page) -> bool:
+        depth = (line.top + line.height / 2 - page.top) / page.height
+        # The headings of two tables can differ by a number alone, but lie further in.
+        is_repeated = _unnumbered(line) in self._edges and not 1.2 * MARGIN < depth < 1 - 2 * MARGIN
+        return (
+            not MARGIN < depth < 1 - MARGIN or is_repeated or bool(_FURNITURE.fullmatch(line.text))
+        )
+
+    def _add_text(self, lines: list[Line], number: int) -> None:
+        pitches = [below.top - above.top for above, below in pairwise(lines)]
+        usual = median(pitches or [0])
+        paragraph: list[str] = []
+        for index, line in enumerate(lines):
+            above = lines[index - 1]
+            widest = 1.25 * min(max(usual, line.height), 2.2 * line.height)
+            is_close = index > 0 and 0 < pitches[index - 1] <= widest
+            if not is_close or abs(line.height - above.height) > 0.12 * line.height:
+                self._items.append(_Paragraph(paragraph := [], number, line.height))
+            words = WORD.findall(line.text.lower())
+            # The halves of a word that a line break cut are not words.
+            is_cut = bool(paragraph) and paragraph[-1].endswith("-")
+            self._words.update(words[is_cut : len(words) - line.text.endswith("-")])
+            self._heights[round(line.height, 1)] += len(line.text)
+            paragraph.append(line.text)
+
+    def _add_table(self, found: Found, number: int) -> None:
+        above = self._open
+        if (
+            above
+            and above.pages[-1] < number
+            and (skip := _goes_on(above.found, found)) is not None
+        ):
+            above.found.boxes += found.boxes[skip:]
+            above.pages.append(number)
+        else:
+            self._open = _Table(found, [number])
+            self._items.append(self._open)
+
+
+def _goes_on(above: Found, below: Found) -> int | None:
+    """How many header rows `below` repeats, or None if it is another table."""
+    if len(above.columns) != len(below.columns):
+        return None
+    before, after = (
+        [[box.text for box in row] for row in t.boxes[:SAMPLE_ROWS]] for t in (above, below)
+    )
+    same = takewhile(lambda pair: pair[0] == pair[1], zip(before[:3], after, strict=False))
+    if repeated := sum(is_names(row) for row, _ in same):
+        return repeated
+    in_line = all(
+        a[0] < b[1] and b[0] < a[1] for a, b in zip(above.columns, below.columns, strict=True)
+    )
+    body = [row for row in before[1:] + after[1:] if len(row) == len(after[0])]
+    return 0 if in_line and not (is_names(after[0]) and stands_out(after[0], body)) else None
+
+
+def _unnumbered(line: Line) -> str:
+    return re.sub(r"\d+", "", line.text)

@@ -1,0 +1,136 @@
+"""Tables whose cells are drawn with lines."""
+
+from bisect import bisect, bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from surefoot.readers.header import is_value, kind_of
+from surefoot.readers.pdf.geometry import Found, Line, Rule, Word, lines_of
+from surefoot.readers.spans import Box
+
+TOLERANCE = 3
+MAX_CROSSINGS = 100_000
+
+
+def ruled_tables(
+    words: list[Word], level: list[Rule], upright: list[Rule]
+) -> tuple[list[Found], list[Word]]:
+    """The tables, and the words that are in none."""
+    level, upright = _merged(level), _merged(upright)
+    tables = []
+    if len(level) * len(upright) <= MAX_CROSSINGS:
+        for across, down in _lattices(level, upright):
+            xs, ys = _positions(down, across), _positions(across, down)
+            inside = {
+                word
+                for word in words
+                if xs[0] < (word.left + word.right) / 2 < xs[-1] and ys[0] < word.middle < ys[-1]
+            }
+            if len(xs) > 2 and inside and (table := _table(inside, xs, ys, across, down)):
+                tables.append(table)
+                words = [word for word in words if word not in inside]
+    return tables, words
+
+
+def _merged(rules: list[Rule]) -> list[Rule]:
+    """Joins the pieces of each line."""
+    lanes: dict[float, list[Rule]] = defaultdict(list)
+    at = float("-inf")
+    for rule in sorted(rules):
+        at = rule.at if rule.at - at > TOLERANCE else at
+        lanes[at].append(rule)
+    merged: list[Rule] = []
+    for at, lane in lanes.items():
+        for _, start, end in sorted(lane, key=lambda rule: rule.start):
+            if merged and merged[-1].at == at and start <= merged[-1].end + TOLERANCE:
+                merged[-1] = Rule(at, merged[-1].start, max(end, merged[-1].end))
+            else:
+                merged.append(Rule(at, start, end))
+    return merged
+
+
+def _lattices(level: list[Rule], upright: list[Rule]) -> Iterator[tuple[list[Rule], list[Rule]]]:
+    """Each set of rules that touch one another."""
+    groups: list[tuple[set[Rule], list[Rule]]] = []
+    for down in upright:
+        across = {rule for rule in level if _reaches(rule, down.at) and _reaches(down, rule.at)}
+        touched = [group for group in groups if not across.isdisjoint(group[0])]
+        groups = [group for group in groups if across.isdisjoint(group[0])]
+        downs = [down, *(rule for _, rules in touched for rule in rules)]
+        if across:
+            groups.append((across.union(*(rules for rules, _ in touched)), downs))
+    yield from ((sorted(across), downs) for across, downs in groups if len(across) > 1)
+
+
+def _reaches(rule: Rule, position: float) -> bool:
+    return rule.start - TOLERANCE <= position <= rule.end + TOLERANCE
+
+
+def _positions(rules: list[Rule], crossing: list[Rule]) -> list[float]:
+    """Where the rules lie, and where the table ends if it has no outer border."""
+    at = sorted({rule.at for rule in rules})
+    start, end = min(rule.start for rule in crossing), max(rule.end for rule in crossing)
+    return [start] * (start < at[0] - 3 * TOLERANCE) + at + [end] * (end > at[-1] + 3 * TOLERANCE)
+
+
+def _walls(rules: list[Rule], at: list[float], along: list[float]) -> set[tuple[int, int]]:
+    """(index in `at`, index of the cell along it) wherever a rule parts two cells."""
+    middles = [(a + b) / 2 for a, b in pairwise(along)]
+    return {
+        (bisect_left(at, rule.at), n)
+        for rule in rules
+        for n in range(bisect(middles, rule.start), bisect(middles, rule.end))
+    }
+
+
+def _table(
+    words: set[Word], xs: list[float], ys: list[float], across: list[Rule], down: list[Rule]
+) -> Found | None:
+    floors, walls = _walls(across, ys, xs), _walls(down, xs, ys)
+    owner: dict[tuple[int, int], tuple[int, int]] = {}
+    sizes: dict[tuple[int, int], tuple[int, int]] = {}
+    height, width = len(ys) - 1, len(xs) - 1
+    for r in range(height):
+        for c in range(width):
+            if (r, c) in owner:
+                continue
+            ends = (n for n in range(c + 1, width) if (n, r) in walls or (r, n) in owner)
+            right = next(ends, width)
+            bottom = next((n for n in range(r + 1, height) if (n, c) in floors), height)
+            sizes[r, c] = bottom - r, right - c
+            owner |= {(y, x): (r, c) for y in range(r, bottom) for x in range(c, right)}
+    held: dict[tuple[int, int], list[Word]] = defaultdict(list)
+    for word in sorted(words):
+        place = bisect(ys, word.middle) - 1, bisect(xs, (word.left + word.right) / 2) - 1
+        held[owner[place]].append(word)
+    # The grid of a chart has few words in it.
+    if len(held) < 2 or len(held) * 5 < len(sizes):
+        return None
+    boxes: list[list[Box]] = []
+    for r in range(height):
+        starts = [(r, c) for c in range(width) if (r, c) in sizes]
+        cells = [lines_of(held.get(start, [])) for start in starts]
+        if len(starts) == width and all(sizes[s][0] == 1 for s in starts) and _is_many_rows(cells):
+            boxes += _unruled_rows(cells)
+        else:
+            texts = ["\n".join(line.text for line in cell) for cell in cells]
+            boxes.append([Box(text, *sizes[s]) for text, s in zip(texts, starts, strict=True)])
+    return Found(boxes, list(pairwise(xs)), ys[0], is_ruled=True)
+
+
+def _is_many_rows(cells: list[list[Line]]) -> bool:
+    """Some tables rule their columns only, so one tall cell holds a whole column."""
+    count = len(cells[0])
+    has_figures = any(
+        len(cell) > 1 and all(is_value(kind_of(line.text)) for line in cell) for cell in cells
+    )
+    return count > 1 and (has_figures or (count > 5 and all(len(c) == count for c in cells)))
+
+
+def _unruled_rows(cells: list[list[Line]]) -> list[list[Box]]:
+    columns = {word: c for c, cell in enumerate(cells) for line in cell for word in line.words}
+    return [
+        [Box(" ".join(w.text for w in line.words if columns[w] == c)) for c in range(len(cells))]
+        for line in lines_of(columns)
+    ]

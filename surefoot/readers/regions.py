@@ -1,0 +1,144 @@
+"""Where the tables lie on a sheet or in a CSV file, and which rows are titles or footnotes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from surefoot.evidence.sources import Cell
+from surefoot.readers.header import SAMPLE_ROWS, column_kinds, is_names, kind_of, stands_out
+
+Rows = Sequence[list[Cell]]
+
+MAX_PREAMBLE_ROWS = 30
+
+
+@dataclass
+class Region:
+    """Indices of rows, none of them blank, within a range of columns."""
+
+    columns: range
+    above: list[int] = field(default_factory=list)
+    table: list[int] = field(default_factory=list)
+    below: list[int] = field(default_factory=list)
+
+
+def regions_of(rows: Rows) -> Iterator[Region]:
+    everything = range(len(rows[0]))
+    for stacked in _stacked(rows, range(len(rows)), everything):
+        sides = _side_by_side(rows, stacked.table)
+        if len(sides) == 1:
+            yield stacked
+            continue
+        yield Region(everything, above=stacked.above)
+        for columns in sides:
+            yield from _stacked(rows, stacked.table, columns)
+        yield Region(everything, below=stacked.below)
+
+
+def _stacked(rows: Rows, indices: Sequence[int], columns: range) -> Iterator[Region]:
+    """A blank row ends a table only if what follows has a header of its own."""
+    whole = len(columns) == len(rows[0])
+    cut = {i: rows[i] if whole else rows[i][columns.start : columns.stop] for i in indices}
+    counts = {i: count for i, row in cut.items() if (count := len(row) - row.count(""))}
+    if max(counts.values(), default=0) <= 1:
+        yield Region(columns, table=list(counts))
+        return
+    current: list[int] = []
+    lone: list[int] = []
+    header: list[int] = []
+    for band in _runs(list(counts)):
+        start = next((n for n, i in enumerate(band) if counts[i] > 1), len(band))
+        lone += band[:start]
+        if not (band := band[start:]):
+            continue
+        sample = [cut[i] for i in band[:SAMPLE_ROWS]]
+        if current and _starts_a_table(sample, [cut[i] for i in header], titled=bool(lone)):
+            if _is_details([cut[i] for i in current if counts[i] > 1]):
+                yield Region(columns, above=current)
+            else:
+                yield _region(current, cut, counts, columns)
+            current, header = [], []
+        current += lone + band
+        header += band[: SAMPLE_ROWS - len(header)]
+        lone = []
+    last = _region(current, cut, counts, columns)
+    if all(len(str(max(cut[i], key=lambda cell: cell != "")).split()) > 1 for i in lone):
+        last.below = lone
+    else:
+        last.table += lone
+    yield last
+
+
+def _starts_a_table(band: Rows, current: Rows, *, titled: bool) -> bool:
+    head, rest = band[0], band[1:]
+    if not rest or not is_names(head):
+        return False
+    if head == current[0]:
+        return titled
+    if len(current) == 1:
+        return _used(band) > _used(current) or stands_out(head, rest)
+    if stands_out(head, rest) or _used([head]) - _used(current):
+        return True
+    # Words all the way down, where the table above has numbers.
+    kinds = zip(column_kinds(current[1:], len(head)), column_kinds(band, len(head)), strict=True)
+    return len(rest) > 1 and any(a in ("number", "date") and b == "text" for a, b in kinds)
+
+
+def _is_details(rows: Rows) -> bool:
+    """Such as `Exported by, Ann`: pairs above a table, rather than a table of their own."""
+    if len(rows) > MAX_PREAMBLE_ROWS or any(len(_used([row])) > 2 for row in rows):
+        return len(rows) == 1
+    labels, values = zip(*([cell for cell in row if cell != ""] for row in rows), strict=True)
+    is_measured = all(kind_of(value) == "number" for value in values[1:])
+    mixed = len({kind_of(value) for value in values[1:]}) > 1
+    colons = all(str(label).endswith(":") for label in labels)
+    return len(rows) == 1 or colons or mixed or (len(rows) == 2 and not is_measured)
+
+
+def _region(
+    indices: list[int], rows: dict[int, list[Cell]], counts: dict[int, int], columns: range
+) -> Region:
+    top = indices[: MAX_PREAMBLE_ROWS + SAMPLE_ROWS]
+    widest = max(counts[i] for i in top)
+    full = next(n for n, i in enumerate(top) if counts[i] * 2 > widest)
+    head, body = rows[top[full]], [rows[i] for i in top[full + 1 :]]
+    after_gap = full > 0 and top[full] - top[full - 1] > 1
+    is_sure = is_names(head) and (after_gap or stands_out(head, body))
+    left = min(_used([head, *body]))
+    start = 0
+    while start < min(full, MAX_PREAMBLE_ROWS):
+        used = sorted(_used([rows[top[start]]]))
+        from_the_left = used[0] <= left and used[-1] - used[0] == len(used) - 1
+        is_apart = top[full] - top[start] > full - start
+        if (len(used) > 1 and not is_sure) or not (from_the_left or is_apart):
+            break
+        start += 1
+    return Region(columns, above=indices[:start], table=indices[start:])
+
+
+def _side_by_side(rows: Rows, table: list[int]) -> list[range]:
+    """An empty column parts two tables if they differ in height or repeat a column's name."""
+    width = len(rows[0])
+    used = [c for c in range(width) if any(rows[i][c] != "" for i in table)]
+    sides = [range(run[0], run[-1] + 1) for run in _runs(used)]
+    if len(sides) < 2 or any(len(side) < 2 for side in sides):
+        return [range(width)]
+    extents = [[i for i in table if any(rows[i][c] != "" for c in side)] for side in sides]
+    names = [
+        {rows[extent[0]][c] for c in side} - {""}
+        for side, extent in zip(sides, extents, strict=True)
+    ]
+    are_whole = all(
+        1 < len(extent) == sum(extent[0] <= i <= extent[-1] for i in table) for extent in extents
+    )
+    differ = all(a != b for a, b in pairwise(extents)) and are_whole
+    return sides if differ or all(a & b for a, b in pairwise(names)) else [range(width)]
+
+
+def _used(rows: Rows) -> set[int]:
+    return {column for row in rows for column, cell in enumerate(row) if cell != ""}
+
+
+def _runs(numbers: list[int]) -> Iterator[list[int]]:
+    for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
+        yield [number for _, number in run]

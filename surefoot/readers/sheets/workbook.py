@@ -1,0 +1,162 @@
+"""Every sheet of a workbook, at its true addresses."""
+
+import datetime
+import math
+import unicodedata
+from io import BytesIO
+
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from surefoot.evidence.sources import Cell, Link, Passage, Source, Table
+from surefoot.readers.grid import Grid, blocks_of, column_letters, listed
+from surefoot.readers.package import LEGACY_OFFICE, Package, encrypted
+from surefoot.readers.perception import Perception
+from surefoot.readers.sheets.marks import Marks
+from surefoot.readers.sheets.xlsx import XlsxMarks
+from surefoot.readers.spans import check_size
+from surefoot.results import Attachment
+
+
+def read_workbook(attachment: Attachment, perception: Perception) -> list[Source]:
+    name, data = attachment.name, attachment.data
+    if name.lower().endswith(".xls") and not data.startswith((b"PK", LEGACY_OFFICE)):
+        return _read_export(attachment, perception)
+    package = None if data.startswith(LEGACY_OFFICE) else Package(attachment)
+    if package:
+        package.verify()
+    elif "EncryptedPackage".encode("utf-16-le") in data:
+        raise encrypted(name)
+    try:
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+    except PasswordError as error:
+        raise encrypted(name) from error
+    if package:
+        marks_of = (xlsx := XlsxMarks(package)).of
+    else:
+        from surefoot.readers.sheets.xls import XlsMarks
+
+        xlsx, marks_of = None, XlsMarks(data).of
+    source = Source(title=name, blocks=[])
+    for about in book.sheets_metadata:
+        perception.stop.check()
+        if about.typ != SheetTypeEnum.WorkSheet:
+            source.notes.append(f"Sheet {about.name} holds a chart or macros, and was not read.")
+            continue
+        marks = marks_of(about.name)
+        if about.visible != SheetVisibleEnum.Visible:
+            marks.notes.append("The sheet is hidden.")
+        sheet = book.get_sheet_by_name(
+            about.name, load_merged_cells=True, load_hyperlinks=bool(xlsx)
+        )
+        grid = _grid(sheet, marks, name)
+        blocks = _blocks(grid, marks)
+        source.blocks.extend(blocks)
+        source.links.extend(_links(sheet, grid) if xlsx else [])
+        if not blocks:
+            source.notes.append(f"Sheet {about.name} is empty.")
+    return [xlsx.drawings.added_to(source) if xlsx else source]
+
+
+def _read_export(attachment: Attachment, perception: Perception) -> list[Source]:
+    """Many sites export a page or tab-separated text under the ending .xls."""
+    from surefoot.readers.delimited import read_delimited
+    from surefoot.readers.html import read_html_file
+    from surefoot.readers.xml import read_xml
+
+    start = attachment.data[:2000].lower()
+    if b"<workbook" in start:
+        return read_xml(attachment, perception)
+    is_page = b"<html" in start or b"<table" in start
+    return (read_html_file if is_page else read_delimited)(attachment, perception)
+
+
+def _grid(sheet: CalamineSheet, marks: Marks, name: str) -> Grid:
+    corners = [
+        sheet.end or (-1, -1),
+        *marks.formulas,
+        *((row, max(fills)) for row, fills in marks.fills.items()),
+    ]
+    height, width = (max(ends) + 1 for ends in zip(*corners, strict=True))
+    check_size(height, width, name)
+    rows = [
+        [_cell(value) for value in row] + [""] * (width - len(row))
+        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    ]
+    rows += [[""] * width for _ in range(height - len(rows))]
+    for r, c, code in marks.formats:
+        if r < height and c < width and not isinstance(number := rows[r][c], str):
+            rows[r][c] = f"{number * 100:.15g}%" if code == "%" else str(number).zfill(len(code))
+    for (r, c), formula in marks.formulas.items():
+        rows[r][c] = formula
+    merges = [
+        (range(top, min(bottom + 1, height)), range(left, min(right + 1, width)))
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges
+    ]
+    check_size(sum(len(down) * len(across) for down, across in merges), 1, name)
+    for down, across in merges:
+        if fill := marks.fills.get(down.start, {}).get(across.start):
+            for r in down:
+                marks.fills[r].update(dict.fromkeys(across, fill))
+    return Grid(rows, sheet.name, merges, dict(marks.fills))
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, str):
+        return (value if value.isascii() else unicodedata.normalize("NFC", value)).strip()
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) < 2**53:
+            return int(value)
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int):
+        return value
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return value.value if isinstance(value, CellError) else str(value)
+
+
+def _blocks(grid: Grid, marks: Marks) -> list[Passage | Table]:
+    blocks = blocks_of(grid)
+    notes = marks.notes.copy()
+    if marks.formulas:
+        cells = [f"{column_letters(c)}{r + 1}" for r, c in marks.formulas]
+        notes.append(
+            f"These formulas have no stored value, so the formula is shown: {listed(cells)}."
+            " Opening and saving the workbook in a spreadsheet program stores the values."
+        )
+    if rows := [r + 1 for r in marks.hidden_rows if r < len(grid.rows) and any(grid.rows[r])]:
+        notes.append(f"Hidden rows are included: {listed(rows)}.")
+    width = len(grid.rows[0]) if grid.rows else 0
+    if columns := [column_letters(c) for c in marks.hidden_columns if c < width]:
+        notes.append(f"Hidden columns are included: {listed(columns)}.")
+    for block in blocks:
+        if isinstance(block, Table):
+            block.notes.extend(notes)
+    comments = [
+        Passage(
+            text=f"Comment on {address}: {' '.join(text.split())}",
+            where=f"sheet {grid.sheet}, {address}",
+            heading=grid.sheet,
+        )
+        for address, text in marks.comments
+    ]
+    return [*blocks, *comments, *marks.drawn]
+
+
+def _links(sheet: CalamineSheet, grid: Grid) -> list[Link]:
+    return [
+        Link(text=str(grid.rows[r][c]), url=link.target, context=f"sheet {grid.sheet}, row {r + 1}")
+        for link in sheet.hyperlinks
+        for r, c in link.range[:1]
+        if link.target and link.target.startswith(("http://", "https://"))
+        if r < len(grid.rows) and c < len(grid.rows[r])
+    ]

@@ -1,0 +1,115 @@
+"""The marks of XLSX sheets.
+
+Sheet XML is searched, not parsed: building every cell takes ten times as long as reading the
+values, and few cells carry a mark.
+"""
+
+import html
+import re
+from functools import lru_cache
+
+from surefoot.readers.drawings import Drawings
+from surefoot.readers.package import Package, value_of
+from surefoot.readers.sheets.colours import styles_of
+from surefoot.readers.sheets.marks import Marks
+from surefoot.readers.spans import MAX_CELLS, check_size
+
+_ADDRESS = re.compile(rb"""\br=["']([A-Z]{1,3})(\d+)""")
+_FORMULA = re.compile(
+    rb"<c ([^<>]*)>\s*<f\b[^<>]*?(?:/>|>([^<]*)</f>)\s*(?:<v>([^<]*)</v>)?", re.DOTALL
+)
+_HIDDEN = rb"""<%b ([^<>]*\bhidden=["'](?:1|true)[^<>]*)>"""
+
+
+class XlsxMarks:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        workbook = package.main_part("xl/workbook.xml")
+        root, relations = package.xml(workbook), package.relations(workbook)
+        self._parts = {
+            sheet.get("name"): relations[value_of(sheet, "id")].target
+            for sheet in root.iterfind("{*}sheets/{*}sheet")
+            if value_of(sheet, "id") in relations
+        }
+        self._styles = styles_of(package, workbook)
+        self._is_stale = value_of(root.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
+        self.drawings = Drawings(package)
+
+    def of(self, sheet: str) -> Marks:
+        part = self._parts[sheet]
+        xml = self._package.read(part)
+        if prefix := re.search(rb"<(\w+:)worksheet\b", xml[:2000]):
+            xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
+        self._check_extent(xml)
+        marks = Marks()
+        self._styled(xml, marks)
+        self._formulas(xml, marks)
+        _hidden(xml, marks)
+        if b"<conditionalFormatting" in xml:
+            marks.notes.append("Colours set by conditional formatting are not among the fills.")
+        for comments in self._package.related(part, "comments"):
+            marks.comments += [
+                (comment.get("ref"), "".join(text.text or "" for text in comment.iter("{*}t")))
+                for comment in self._package.xml(comments).iter("{*}comment")
+            ]
+        for drawing in self._package.related(part, "drawing"):
+            root, where = self._package.xml(drawing), f"sheet {sheet}"
+            marks.drawn += self.drawings.shapes(root, drawing, where, sheet)
+        return marks
+
+    def _check_extent(self, xml: bytes) -> None:
+        """Values are loaded as a full rectangle, so one far cell could take all the memory."""
+        last = _ADDRESS.match(xml, xml.rfind(b"<c ") + 3)
+        is_narrow = not re.search(rb"""r=["'][A-Z]{2}""", xml)
+        if is_narrow and last and int(last[2]) * 26 <= MAX_CELLS:
+            return
+        rows = columns = 0
+        for cell in re.finditer(rb"""<c [^<>]*?\br=["']([A-Z]{1,3})(\d+)[^<>]*(?<!/)><[^/]""", xml):
+            rows, columns = max(rows, int(cell[2])), max(columns, _column(cell[1]) + 1)
+        check_size(rows, columns, self._package.name)
+
+    def _styled(self, xml: bytes, marks: Marks) -> None:
+        if not self._styles:
+            return
+        numbers = b"|".join(b"%d" % number for number in self._styles)
+        for found in re.finditer(rb""" s=["'](%b)["']""" % numbers, xml):
+            start = xml.rfind(b"<", 0, found.start())
+            if not xml.startswith(b"<c ", start):
+                continue
+            address = _ADDRESS.search(xml, start, xml.find(b">", start))
+            if not address:
+                marks.notes.append("Fills and percent formats were not read: cells lack addresses.")
+                return
+            row, column = int(address[2]) - 1, _column(address[1])
+            fill, code = self._styles[int(found[1])]
+            if fill:
+                marks.fills[row][column] = fill
+            if code:
+                marks.formats.append((row, column, code))
+
+    def _formulas(self, xml: bytes, marks: Marks) -> None:
+        if b"</f>" not in xml:
+            return
+        cells = _FORMULA.findall(xml)
+        # Some writers store 0 for every formula and leave the sums to Excel.
+        placeholders = self._is_stale and all(value in (b"0", b"") for _, _, value in cells)
+        for attributes, formula, value in cells:
+            is_stored = value or b't="str"' in attributes
+            if (placeholders or not is_stored) and (address := _ADDRESS.search(attributes)):
+                text = html.unescape(formula.decode()) or "(shared formula)"
+                marks.formulas[int(address[2]) - 1, _column(address[1])] = f"={text}"
+
+
+def _hidden(xml: bytes, marks: Marks) -> None:
+    if not re.search(rb"""hidden=["'][1t]""", xml):
+        return
+    for row in re.findall(_HIDDEN % b"row", xml):
+        marks.hidden_rows += [int(n) - 1 for n in re.findall(rb"""\br=["'](\d+)""", row)]
+    for group in re.findall(_HIDDEN % b"col", xml):
+        if ends := [int(n) for n in re.findall(rb"""\bm(?:in|ax)=["'](\d{1,5})""", group)]:
+            marks.hidden_columns += range(min(ends) - 1, max(ends))
+
+
+@lru_cache(maxsize=1024)
+def _column(letters: bytes) -> int:
+    return (_column(letters[:-1]) + 1) * 26 + letters[-1] - 65 if letters else -1
