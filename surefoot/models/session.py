@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from surefoot.errors import BadReply, DeadlineExceeded, PromptTooLong
+from surefoot.evidence.tokens import estimate_tokens
 from surefoot.models.backend import Backend, Completion, Media, Request, Sense
 from surefoot.models.schema import flat_schema
 from surefoot.results import Exchange, Usage
@@ -21,16 +22,11 @@ from surefoot.stop import Stop
 ATTEMPTS = 3
 _TEMPLATE_TOKENS = 8
 """What a chat template adds to each message."""
-_PIECE = re.compile(r"[A-Za-z]{1,6}|\S|\n")
+_CONTROL_TOKEN = re.compile(r"<(?=\||\w+\|>|｜|/?(?:s|bos|eos|\w+_of_\w+)>)|\[(?=/?INST\])")
 _FENCED = re.compile(r"\A\s*```(?:json)?(.*)```\s*\Z", re.DOTALL)
 
 T = TypeVar("T", bound=BaseModel)
 V = TypeVar("V")
-
-
-def estimate_tokens(text: str) -> int:
-    """On the high side: small models spend a token on each digit, and more on a rare letter."""
-    return len(_PIECE.findall(text)) + (len(text.encode(errors="replace")) - len(text)) // 2
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,9 @@ class Prompt:
 
     def messages(self) -> list[tuple[str, str]]:
         shots = [m for ask, reply in self.examples for m in (("user", ask), ("assistant", reply))]
-        return [("system", self.system), *shots, ("user", self.user)]
+        # A server would take a page's "<|im_end|>" for the end of the turn.
+        user = _CONTROL_TOKEN.sub(r"\g<0> ", self.user)
+        return [("system", self.system), *shots, ("user", user)]
 
     def tokens(self) -> int:
         return sum(estimate_tokens(text) + _TEMPLATE_TOKENS for _, text in self.messages())

@@ -2,6 +2,7 @@
 
 from surefoot.results.agent import Agent, Attachment, Document, Task, Watcher
 from surefoot.results.records import (
+    Abstention,
     Basis,
     Cause,
     Decision,
@@ -14,6 +15,7 @@ from surefoot.results.records import (
 )
 
 __all__ = [
+    "Abstention",
     "Agent",
     "Attachment",
     "Basis",

@@ -97,6 +97,11 @@ class ResultsTable:
                 database.execute("DELETE FROM exchanges WHERE key = ? AND settled = ?", (key, kept))
                 database.execute("UPDATE exchanges SET settled = 1 WHERE key = ?", (key,))
 
+    def discard(self, key: str) -> None:
+        with self._open() as database:
+            database.execute("DELETE FROM results WHERE key = ?", (key,))
+            database.execute("DELETE FROM exchanges WHERE key = ? AND settled", (key,))
+
     def log(self, key: str, exchange: Exchange) -> None:
         with self._open() as database:
             database.execute(

@@ -1,0 +1,67 @@
+"""Puts models, tools and stores together, for the command line and for Studio alike."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import cached_property
+
+from nodes.context import Context, Crew
+from nodes.crews import chat_crew
+from surefoot.corpus.choose import corpus_search
+from surefoot.corpus.retrievers import open_retriever
+from surefoot.evidence.library import Library
+from surefoot.home import private_folder
+from surefoot.models.backend import Backend
+from surefoot.models.connect import connect
+from surefoot.models.session import Session
+from surefoot.readers.media.memo import FolderMemo
+from surefoot.readers.perception import Memo, Perception
+from surefoot.results import Exchange, Task
+from surefoot.settings import Role, Settings
+from surefoot.stop import Stop
+from surefoot.tools.sql.database import Database
+from surefoot.tools.tool import Equipment, Finder
+from surefoot.tools.web.browser import Browser
+
+
+class Assembly:
+    """What all tasks of one process share. With `serving`, nothing of a task goes to disk."""
+
+    def __init__(
+        self, settings: Settings, backends: Mapping[Role, Backend], crew: Crew, *, serving: bool
+    ) -> None:
+        self.settings, self.crew = settings, crew
+        self._backends, self._serving = backends, serving
+
+    @cached_property
+    def _browser(self) -> Browser:
+        return Browser(self.settings, keep=not self._serving)
+
+    @cached_property
+    def _finders(self) -> list[Finder]:
+        corpus = corpus_search(self.settings, sample=self._serving)
+        return [corpus, *filter(None, [open_retriever(self.settings)])]
+
+    @contextmanager
+    def context(
+        self,
+        task: Task,
+        library: Library,
+        stop: Stop,
+        watch: Callable[[Exchange], None] | None = None,
+    ) -> Iterator[Context]:
+        settings = self.settings
+        models = Session(self._backends, settings.call_deadline, stop, watch)
+        memo: Memo = {}
+        if not self._serving and (task.files or task.web):
+            memo = FolderMemo(private_folder(settings.home, "transcripts"))
+        perception = Perception(settings, lambda: models, memo, stop)
+        with closing(Database()) as database:
+            finders = self._finders if task.corpus else []
+            equipment = Equipment(lambda: self._browser, database, perception, finders)
+            yield Context(task, self.crew, models, library, equipment)
+
+
+@contextmanager
+def assemble(settings: Settings, *, yes: bool = False, serving: bool = False) -> Iterator[Assembly]:
+    with connect(settings, yes=yes) as backends:
+        yield Assembly(settings, backends, chat_crew(backends), serving=serving)

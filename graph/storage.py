@@ -1,0 +1,78 @@
+"""Checkpoints and source text: a SQLite file for each unfinished task, or memory alone."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.store.base import BaseStore, PutOp
+from langgraph.store.sqlite import SqliteStore
+
+from state import Plan, Verdict
+from surefoot.errors import SurefootError, UsageError
+from surefoot.evidence.notebook import Candidate, Notebook
+from surefoot.home import private_folder
+from surefoot.policy.operations import Attempt
+from surefoot.results import Result, Step
+
+FORMAT_VERSION = 1
+_STORED_TYPES = (Attempt, Candidate, Notebook, Plan, Result, Step, Verdict)
+_SOURCES = ("sources",)
+
+
+class StoreShelf:
+    """Source text by hash in a LangGraph store."""
+
+    def __init__(self, store: BaseStore) -> None:
+        self._store = store
+
+    def put(self, texts: Mapping[str, str]) -> None:
+        self._store.batch([PutOp(_SOURCES, key, {"json": text}) for key, text in texts.items()])
+
+    def get(self, source_id: str) -> str:
+        item = self._store.get(_SOURCES, source_id)
+        if item is None:
+            raise SurefootError("A source is missing from the store. Run again with --force.")
+        return str(item.value["json"])
+
+
+@contextmanager
+def open_thread(home: Path, thread: str) -> Iterator[tuple[SqliteSaver, BaseStore]]:
+    path = _path(home, thread)
+    allowed = [(kind.__module__, kind.__name__) for kind in _STORED_TYPES]
+    try:
+        with closing(_connect(path)) as steps, closing(_connect(path)) as sources:
+            version = steps.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT_VERSION:
+                raise UsageError(f"{path} was written by a newer Surefoot. Upgrade this one.")
+            steps.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            steps.isolation_level = "IMMEDIATE"
+            store = SqliteStore(sources)
+            store.setup()
+            yield (
+                SqliteSaver(steps, serde=JsonPlusSerializer(allowed_msgpack_modules=allowed)),
+                store,
+            )
+    except sqlite3.DatabaseError as error:
+        raise SurefootError(
+            f"Cannot use the checkpoints in {path}: {error}. --force starts the task afresh."
+        ) from error
+
+
+def forget_thread(home: Path, thread: str) -> None:
+    path = _path(home, thread)
+    # The main file first: SQLite discards a log that it finds beside an empty database.
+    for ending in ("", "-wal", "-shm"):
+        path.with_name(path.name + ending).unlink(missing_ok=True)
+
+
+def _path(home: Path, thread: str) -> Path:
+    return private_folder(home, "checkpoints") / f"{thread}.sqlite"
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=60, check_same_thread=False, isolation_level=None)
+    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+    return connection

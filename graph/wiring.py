@@ -1,0 +1,42 @@
+"""The graph."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime
+
+from nodes.context import Context
+from nodes.plan import plan
+from nodes.prepare import prepare
+from nodes.research import research
+from nodes.retry import retry
+from nodes.validate import validate
+from state import MAX_EXTRA_ROUNDS, Question, TaskState, Update
+
+Node = Callable[[TaskState, Runtime[Context]], Update]
+
+
+def after_research(state: TaskState) -> Literal["research", "validate", "__end__"]:
+    if state.result:
+        return "__end__"
+    return "validate" if state.checking else "research"
+
+
+def after_validation(state: TaskState) -> Literal["retry", "__end__"]:
+    if (state.verdict and state.verdict.accepted) or state.extra_rounds == MAX_EXTRA_ROUNDS:
+        return "__end__"
+    return "retry"
+
+
+def build(wrap: Callable[[Node], Any] = lambda node: node) -> StateGraph[TaskState, Any, Question]:
+    graph: StateGraph[TaskState, Any, Question] = StateGraph(TaskState, input_schema=Question)
+    for node in (prepare, plan, research, validate, retry):
+        graph.add_node(node.__name__, wrap(node), input_schema=TaskState)
+    graph.add_edge(START, "prepare")
+    graph.add_edge("prepare", "plan")
+    graph.add_edge("plan", "research")
+    graph.add_conditional_edges("research", after_research)
+    graph.add_conditional_edges("validate", after_validation)
+    graph.add_edge("retry", "research")
+    return graph

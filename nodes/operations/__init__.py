@@ -1,0 +1,1 @@
+"""The operations that the policy chooses among."""

@@ -1,0 +1,348 @@
+"""Surefoot's command line. Verbs import what they need, so that `--help` and `status` are quick."""
+
+import io
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Exit, Option, Typer
+
+from surefoot.console import out, out_json, say
+from surefoot.errors import SurefootError, UsageError
+from surefoot.terminal import flags
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from surefoot.results import Agent
+    from surefoot.settings import Settings
+    from surefoot.terminal.asking import OpenAgent
+
+app = Typer(
+    help="Answers exact-match questions with evidence that code has checked, or abstains.\n\n"
+    "`--all` alone means `run`. Exit codes: 0 done, 1 failed, 2 usage, 3 `ask` abstained.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command()
+def ask(
+    question: str,
+    file: Annotated[list[Path] | None, Option(help="A file to answer from. Repeatable.")] = None,
+    corpus: Annotated[bool, Option("--corpus", help="Answer from what `index` holds.")] = False,
+    web: flags.Web = None,
+    budget: flags.Budget = None,
+    model: flags.Model = None,
+    yes: flags.Yes = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Answer one question."""
+    from surefoot.runs.batch import Options
+    from surefoot.terminal import asking
+
+    settings, options = _settings(model), Options(web=web, budget=budget)
+    agent = _agent(settings, yes)
+    raise Exit(
+        asking.ask(
+            settings, agent, question, file or [], corpus=corpus, options=options, as_json=as_json
+        )
+    )
+
+
+@app.command()
+def run(
+    tasks: flags.Tasks = None,
+    gaia: Annotated[Literal["validation", "test"] | None, Option(help="A split of GAIA.")] = None,
+    level: flags.Level = None,
+    task_id: Annotated[list[str] | None, Option(help="Only this task. Repeatable.")] = None,
+    force: flags.Force = False,
+    skip_abstained: Annotated[
+        bool, Option("--skip-abstained", help="Do not try these again.")
+    ] = False,
+    workers: flags.Workers = 1,
+    web: flags.Web = None,
+    budget: flags.Budget = None,
+    model: flags.Model = None,
+    yes: flags.Yes = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Work through the remaining tasks: the course's, a file's or GAIA's."""
+    from surefoot.course import assignments as course
+    from surefoot.runs.batch import Options
+    from surefoot.runs.tasks import read_assignments
+    from surefoot.terminal import asking
+
+    settings, only = _settings(model), task_id or []
+    if (tasks and gaia) or (level and not gaia):
+        raise UsageError("Give --tasks or --gaia, not both; and --level only with --gaia.")
+    if tasks:
+        suite, assignments = str(tasks.resolve()), read_assignments(tasks)
+    elif gaia:
+        only = only or course.gaia_task_ids(settings, gaia, level)
+        suite, assignments = (
+            course.gaia_suite(gaia),
+            course.gaia_assignments(settings, gaia, level, only),
+        )
+    else:
+        suite, assignments = course.COURSE, course.course_assignments(settings, only)
+    options = Options(only, force, skip_abstained, workers, web, budget)
+    raise Exit(
+        asking.run(settings, _agent(settings, yes), suite, assignments, options, as_json=as_json)
+    )
+
+
+@app.command()
+def status(
+    tasks: flags.Tasks = None, model: flags.Model = None, as_json: flags.Json = False
+) -> None:
+    """Show each task's state."""
+    from surefoot.results.table import ResultsTable
+    from surefoot.terminal.reports import listed_rows, show_status
+
+    settings = _settings(model)
+    table = ResultsTable(settings.home, settings.profile)
+    suite = str(tasks.resolve()) if tasks else None
+    if tasks and suite:
+        from surefoot.runs.batch import Batch, Options
+        from surefoot.runs.tasks import read_assignments
+
+        Batch(table, suite, read_assignments(tasks), Options())
+    show_status(listed_rows(table, suite), as_json=as_json)
+
+
+@app.command()
+def explain(
+    task_id: Annotated[str, Argument(metavar="ID", help="A task's id, or the start of it.")],
+    html: Annotated[bool, Option("--html", help="Write a page, with the prompts as sent.")] = False,
+    output: flags.Output = None,
+    model: flags.Model = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Show one task's plan, decisions, evidence and rejections."""
+    from surefoot.results.table import ResultsTable
+    from surefoot.terminal.reports import as_record, find_row, show_explanation
+
+    settings = _settings(model)
+    table = ResultsTable(settings.home, settings.profile)
+    row = find_row(table, task_id)
+    if html or output:
+        from surefoot.evaluation.page import task_page
+
+        path = output or _page_path(settings, f"task-{row.key[:12]}")
+        path.write_text(task_page(row, table.exchanges(row.key)), encoding="utf-8")
+        out(str(path))
+    elif as_json:
+        out_json(as_record(row))
+    else:
+        show_explanation(row)
+
+
+@app.command()
+def check(model: flags.Model = None, yes: flags.Yes = False, as_json: flags.Json = False) -> None:
+    """Probe everything that a course run needs, and say how to mend what fails."""
+    from surefoot.course import check as checks
+
+    raise Exit(0 if checks.check(_settings(model), yes=yes, as_json=as_json) else 1)
+
+
+@app.command()
+def test(model: flags.Model = None, yes: flags.Yes = False, as_json: flags.Json = False) -> None:
+    """Try one random task of the course."""
+    from surefoot.course.assignments import random_task_id
+
+    run(
+        task_id=[random_task_id(_settings(model))],
+        force=True,
+        model=model,
+        yes=yes,
+        as_json=as_json,
+    )
+
+
+@app.command()
+def submit(
+    yes: Annotated[bool, Option("--yes", "-y", help="Send without being asked.")] = False,
+    include_guesses: flags.Guesses = False,
+    username: Annotated[str | None, Option(help="Default: HF_USERNAME.")] = None,
+    agent_code: Annotated[
+        str | None, Option(help="Your code's URL. Default: from SPACE_ID.")
+    ] = None,
+    model: flags.Model = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Send the course's answers to be scored."""
+    from surefoot.course import submit as submission
+
+    submission.submit(
+        _settings(model),
+        yes=yes,
+        include_guesses=include_guesses,
+        username=username,
+        agent_code=agent_code,
+        as_json=as_json,
+    )
+
+
+@app.command()
+def export(
+    output: flags.Output = None, include_guesses: flags.Guesses = False, model: flags.Model = None
+) -> None:
+    """Write the answers to GAIA's test split as the leaderboard's JSON Lines."""
+    from surefoot.course import export as leaderboard
+
+    leaderboard.export(_settings(model), output, include_guesses=include_guesses)
+
+
+@app.command()
+def showcase(folder: Path) -> None:
+    """Stage the code and a static page for a public Space, without anything private."""
+    from surefoot.course.showcase import stage
+
+    stage(folder)
+
+
+@app.command("eval")
+def evaluate(
+    source: Annotated[str, Argument(metavar="FILE", help="Labelled tasks, or `gaia`.")],
+    limit: Annotated[int | None, Option(min=1, help="Only the first so many tasks.")] = None,
+    level: flags.Level = None,
+    html: Annotated[bool, Option("--html", help="Also write a page.")] = False,
+    output: flags.Output = None,
+    force: flags.Force = False,
+    workers: flags.Workers = 1,
+    web: flags.Web = None,
+    budget: flags.Budget = None,
+    model: flags.Model = None,
+    yes: flags.Yes = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Run and score labelled tasks."""
+    from surefoot.evaluation import command
+    from surefoot.runs.batch import Options
+
+    settings = _settings(model)
+    finished = command.evaluate(
+        settings,
+        _agent(settings, yes),
+        source,
+        level=level,
+        limit=limit,
+        options=Options(force=force, workers=workers, web=web, budget=budget),
+        as_json=as_json,
+        html=output or (_page_path(settings, "eval") if html else None),
+    )
+    raise Exit(0 if finished else 1)
+
+
+@app.command()
+def read(file: Path, model: flags.Model = None, yes: flags.Yes = False) -> None:
+    """Print the whole text of a file as the agent gets it."""
+    from surefoot.readers import files, formats, render
+    from surefoot.terminal.seeing import lazy_perception
+
+    with lazy_perception(_settings(model), yes=yes) as perception:
+        out(render.render(formats.read(files.load_attachment(file), perception)))
+
+
+@app.command()
+def index(
+    paths: list[Path],
+    forget: Annotated[bool, Option("--forget", help="Take these paths out of the corpus.")] = False,
+    model: flags.Model = None,
+    yes: flags.Yes = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Add files and folders to the corpus, or bring them up to date."""
+    from surefoot.corpus import commands
+    from surefoot.terminal.seeing import lazy_perception
+
+    settings = _settings(model)
+    if forget:
+        commands.forget(settings, paths, as_json=as_json)
+        return
+    with lazy_perception(settings, yes=yes) as perception:
+        raise Exit(0 if commands.index(settings, paths, perception, as_json=as_json) else 1)
+
+
+@app.command()
+def search(
+    query: str,
+    limit: Annotated[int, Option(min=1, max=1000, help="How many passages.")] = 10,
+    as_json: flags.Json = False,
+) -> None:
+    """Search the corpus."""
+    from surefoot.corpus import commands
+
+    commands.search(_settings(None), query, limit=limit, as_json=as_json)
+
+
+@app.command()
+def serve(
+    host: str = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535)] = 7860,
+    public: Annotated[
+        bool, Option("--public", help="Bind beyond loopback with no API keys.")
+    ] = False,
+    model: flags.Model = None,
+    yes: flags.Yes = False,
+) -> None:
+    """Serve the HTTP API and its page."""
+    from surefoot.service import server
+
+    settings = _settings(model)
+    server.serve(settings, _agent(settings, yes, serving=True), host=host, port=port, public=public)
+
+
+@app.command()
+def mcp(model: flags.Model = None, yes: flags.Yes = False) -> None:
+    """Serve asking and corpus search to an MCP client over stdio."""
+    from surefoot.service.mcp import serve_mcp
+
+    settings = _settings(model)
+    serve_mcp(settings, _agent(settings, yes, serving=True))
+
+
+def _settings(model: str | None) -> "Settings":
+    from surefoot.settings import load_settings
+
+    return load_settings(model=model)
+
+
+def _agent(settings: "Settings", yes: bool, *, serving: bool = False) -> "OpenAgent":
+    def open_agent() -> "AbstractContextManager[Agent]":
+        from graph import agent
+
+        return agent.open_agent(settings, yes=yes, serving=serving)
+
+    return open_agent
+
+
+def _page_path(settings: "Settings", name: str) -> Path:
+    from surefoot.home import private_folder
+
+    return private_folder(settings.home, "pages") / f"{name}.html"
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Windows would otherwise write a pipe in a code page that lacks most letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    arguments = sys.argv[1:]
+    if "--all" in arguments and (arguments[0] == "run" or arguments[0].startswith("-")):
+        arguments = [
+            "run",
+            *(word for word in arguments[arguments[0] == "run" :] if word != "--all"),
+        ]
+    try:
+        app(arguments, prog_name="surefoot")
+    except (SurefootError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""The gate between a model's proposal and validation. Only code decides what passes."""
+
+import re
+from collections.abc import Sequence
+
+from surefoot.evidence import questions
+from surefoot.evidence.asked import asked_in
+from surefoot.evidence.computations import is_written_in
+from surefoot.evidence.desk import Desk
+from surefoot.evidence.formatting import in_asked_form, tidy
+from surefoot.evidence.matching import Span, find, gist, items_of
+from surefoot.evidence.notebook import Candidate, Computation, Proposal, Refusal
+from surefoot.evidence.numbers import as_number, numbers_in
+from surefoot.evidence.terms import terms
+from surefoot.results import Basis
+
+SHORT_OUTPUT_LINES = 5
+
+
+class Ungrounded(Exception):
+    """Its message tells the model what to do instead."""
+
+
+def ground(
+    proposal: Proposal, question: str, desk: Desk, on_view: Sequence[int]
+) -> Candidate | Refusal:
+    """A wrong line number is mended if the answer stands in another line `on_view`."""
+    answer, cited = tidy(proposal.answer), desk.valid(proposal.lines)
+    try:
+        basis, lines = _basis(answer, proposal.inference, question, desk, cited, on_view)
+    except Ungrounded as problem:
+        return Refusal(answer=answer, cause="ungrounded", why=str(problem), lines=cited)
+    return Candidate(answer=answer, basis=basis, lines=lines, confidence=proposal.confidence)
+
+
+def locate(item: str, text: str, question: str) -> Span | None:
+    """Also as a number rounded or scaled as the question asks."""
+    if span := find(item, text):
+        return span
+    number, asked = as_number(item), asked_in(question)
+    if not number or (asked.decimals is None and not asked.scale):
+        return None
+    equal = (n for n in numbers_in(text) if number.value in in_asked_form(n, asked))
+    return next(((found.start, found.end) for found in equal), None)
+
+
+def _basis(
+    answer: str, inference: str, question: str, desk: Desk, cited: list[int], on_view: Sequence[int]
+) -> tuple[Basis, list[int]]:
+    if not answer:
+        raise Ungrounded("The answer is empty.")
+    verdict = answer.lower() in ("yes", "no", "true", "false")
+    # A "no" somewhere in a sentence is not that sentence's answer to the question.
+    pool = [n for n in (*cited, *on_view) if not verdict or _computation(desk, n)]
+    pool.sort(key=lambda n: not _computation(desk, n))
+    holders = _holders(answer, [n for n in pool if n in cited], question, desk)
+    if not holders and not inference:
+        holders = _holders(answer, pool, question, desk)
+    if not holders:
+        _check_inference(answer, verdict, inference, question, desk, cited)
+        return "derived", cited
+    lines = list(dict.fromkeys([*holders, *cited]))
+    if outputs := [n for n in holders if _computation(desk, n)]:
+        for number in outputs:
+            _check_output(answer, question, desk, number)
+        return "computed", lines
+    if _needs_whole_table(question, desk, holders):
+        raise Ungrounded(
+            "A count, total, extreme or list from a table must be computed over the whole table."
+            " Use query_table."
+        )
+    return "perceived" if any(desk.line(n).perceived for n in holders) else "quoted", lines
+
+
+def _holders(answer: str, pool: Sequence[int], question: str, desk: Desk) -> list[int]:
+    """The line that holds the answer, or a line for each of its items."""
+    for items in ([answer], items_of(answer)):
+        found = [
+            next((n for n in pool if locate(item, desk.line(n).text, question)), 0)
+            for item in items
+        ]
+        if found and all(found):
+            return found
+    return []
+
+
+def _computation(desk: Desk, number: int) -> Computation | None:
+    return desk.notebook.computations.get(desk.ref(number)[0])
+
+
+def _check_output(answer: str, question: str, desk: Desk, number: int) -> None:
+    source_id, position = desk.ref(number)
+    computation = desk.notebook.computations[source_id]
+    if computation.fault:
+        raise Ungrounded(f"That output is no evidence: {computation.fault}.")
+    premises = "\n".join([question, *(desk.line(n).text for n in computation.lines)])
+    if is_written_in(answer, computation, premises) or desk.line(number).kind == "header":
+        raise Ungrounded("The code spells that answer out instead of working it out.")
+    output = [line for line in desk.library.index(source_id).lines if line.kind != "header"]
+    if computation.language == "sql":
+        ranked_first = position == 1 and re.search(r"\border\s+by\b", computation.code, re.I)
+        singled_out = len(output) == 1 or (ranked_first and not questions.asks_for_count(question))
+    else:
+        singled_out = len(output) <= SHORT_OUTPUT_LINES or position == len(output) - 1
+    counted = questions.asks_for_count(question) and as_number(answer)
+    items = items_of(answer)
+    complete = not counted and all(any(find(i, line.text) for i in items) for line in output)
+    if questions.asks_for_aggregate(question) and not (singled_out or complete):
+        raise Ungrounded("That is one value among many. Make the code give the answer alone.")
+
+
+def _needs_whole_table(question: str, desk: Desk, holders: Sequence[int]) -> bool:
+    """In nearly any table a wrong count also stands in some cell."""
+    if not questions.asks_for_aggregate(question):
+        return False
+    wanted = set(terms(question))
+    for line in map(desk.line, holders):
+        cells = line.text.split(" | ")
+        label = set(terms(cells[0]))
+        states_it = (
+            len(cells) == 2 and bool(label) and label <= wanted | set(terms("number total no"))
+        )
+        if line.kind == "header" or (line.kind == "row" and not states_it):
+            return True
+    return False
+
+
+def _check_inference(
+    answer: str, verdict: bool, inference: str, question: str, desk: Desk, cited: list[int]
+) -> None:
+    if verdict and not questions.asks_yes_or_no(question):
+        raise Ungrounded("The question does not ask for yes or no.")
+    if not verdict and not inference:
+        raise Ungrounded("It is not in the cited lines. Copy it from a line, or compute it.")
+    has_material = bool(desk.ids("given", "second"))
+    if not cited and (has_material or not questions.carries_data(question)):
+        raise Ungrounded("An inference needs premises. Cite the lines that it follows from.")
+    if any((c := _computation(desk, n)) and c.fault for n in cited):
+        raise Ungrounded("It rests on output that is no evidence.")
+    if verdict:
+        return
+    offered = all(find(item, question) for item in items_of(answer))
+    if any(not isinstance(key, str) for key in gist(answer)) and as_number(answer.split()[0]):
+        if not (offered and " or " in question):
+            raise Ungrounded("A number must stand in a cited line, or come from code that ran.")
+    from_rows = any(desk.line(n).kind == "row" for n in cited)
+    if from_rows and questions.asks_for_aggregate(question) and " or " not in question:
+        raise Ungrounded("That must be computed over the whole table. Use query_table.")
+    seen = any(desk.line(n).perceived for n in cited)
+    if not (offered or seen or not cited or questions.asks_for_transformation(question)):
+        raise Ungrounded("It is not in the cited lines, and the question asks for a stated fact.")

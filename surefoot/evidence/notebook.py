@@ -1,0 +1,98 @@
+"""What research remembers between steps: ids, line numbers and notes, never a source's text."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from surefoot.evidence.ranking import LineRef
+from surefoot.results import Abstention, Basis
+
+Kind = Literal["given", "second", "page", "snippet", "output"]
+"""`given` is the user's own; `second` is held back until the first source fails."""
+
+
+class Note(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class View(Note):
+    """What one call put before the model."""
+
+    lines: list[int] = []
+    """Line numbers, most useful first."""
+    remarks: list[str] = []
+
+
+class Call(Note):
+    text: str
+    """As the model is reminded of it, such as `web_search("tallest lighthouse")`."""
+    outcome: str
+    view: View = View()
+    key: str = ""
+    """Equal for a repeat of the call. Empty if it failed and may be tried again."""
+
+
+class Fact(Note):
+    text: str
+    lines: list[int]
+
+
+class Computation(Note):
+    language: Literal["python", "sql"]
+    code: str
+    lines: list[int] = []
+    """The lines that its data came from."""
+    tables: list[str] = []
+    files: list[str] = []
+    fault: str | None = None
+    """Why its output can ground no answer."""
+
+
+class Proposal(Note):
+    """What a model put forward."""
+
+    answer: str
+    lines: list[int] = []
+    inference: str = ""
+    confidence: float | None = None
+    needed_confidence: float = 0.0
+
+
+class Candidate(Note):
+    """A proposal that code has grounded."""
+
+    answer: str
+    basis: Basis
+    lines: list[int]
+    """The cited lines, those that hold the answer first."""
+    confidence: float | None = None
+
+
+class Refusal(Note):
+    """A proposal that code or validation turned down."""
+
+    answer: str
+    cause: Abstention
+    why: str
+    lines: list[int] = []
+
+
+class Notebook(Note):
+    sources: dict[str, Kind] = {}
+    """By id, in the order met."""
+    shown: list[LineRef] = []
+    """Line number n is `shown[n - 1]`, for the whole task."""
+    queries: list[str] = []
+    """The question, then each rewrite of it."""
+    done: list[str] = []
+    """Operations used up on the latest query."""
+    graded: list[LineRef] = []
+    needs: list[str] = []
+    """What is still to be found: the plan's facts, as research and feedback revise them."""
+    calls: list[Call] = []
+    facts: list[Fact] = []
+    computations: dict[str, Computation] = {}
+    """By the id of the source that holds the output."""
+    refusals: list[Refusal] = []
+    stalls: int = 0
+    """Agent turns in a row that brought nothing new."""

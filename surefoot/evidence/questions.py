@@ -1,0 +1,50 @@
+"""What a question's own wording settles. A model's plan cannot loosen these."""
+
+import re
+
+_AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)"
+_YES_NO = re.compile(
+    rf"(?:^|[.?!:;,]\s+){_AUXILIARY}\b(?! you\b)"
+    r"|\byes\W+(?:or\W+)?no\b|\btrue or false\b|\bwhether\b",
+    re.IGNORECASE,
+)
+_COUNT = re.compile(r"\bhow many\b|\b(?:number|count) of\b|\bcount\b|\bhow often\b", re.IGNORECASE)
+_AGGREGATE = re.compile(
+    r"\b(?:most|least|fewest|(?:high|low|larg|small|bigg|great|long|short|old|young|earli|lat|new"
+    r"|fast|slow|tall|heavi|light|cheap|deep|wid|clos|near|rich)est|best|worst|top|maximum|minimum"
+    r"|total|sum|average|mean|median|combined|difference|list)\b",
+    re.IGNORECASE,
+)
+_TRANSFORMATION = re.compile(
+    r"\btranslat|\b(?:in|into) (?:English|French|Spanish|German|Italian)\b|\bopposite\b"
+    r"|\b(?:ant|syn)onym|\banagram|\bdecod|\bdecrypt|cipher|\brevers|\bbackwards?\b|\bclassif"
+    r"|\bcategor|\bsentiment\b|\briddle\b|\bpuzzle\b|\b(?:next|best|winning|which) move\b"
+    r"|\babbreviat|\b(?:country|IOC|ISO|airport|postal) code\b|\bday of the week\b",
+    re.IGNORECASE,
+)
+
+
+def asks_yes_or_no(question: str) -> bool:
+    return bool(_YES_NO.search(question.strip()))
+
+
+def asks_for_count(question: str) -> bool:
+    return bool(_COUNT.search(question))
+
+
+def asks_for_aggregate(question: str) -> bool:
+    """A count, a sum, an extreme or a list: something that one row cannot show."""
+    return asks_for_count(question) or bool(_AGGREGATE.search(question))
+
+
+def asks_for_transformation(question: str) -> bool:
+    """Whether a right answer may well use words that stand nowhere in the evidence."""
+    return bool(_TRANSFORMATION.search(question))
+
+
+def carries_data(question: str) -> bool:
+    """Whether it states something besides asking, so that it can be its own premise."""
+    parts = [part for part in re.split(r"(?<=[.?!:])\s+|\n", question) if part.strip()]
+    instruction = re.compile(r"(?:please|give|answer|reply|respond|use|just|only)\b", re.IGNORECASE)
+    statements = [part for part in parts if not instruction.match(part)]
+    return len(statements) > 1 or bool(re.search(r"""["“`]|\bif\b|(?:,.*){3}""", question, re.I))

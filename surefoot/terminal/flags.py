@@ -1,0 +1,38 @@
+"""The flags that several verbs share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+MAX_BUDGET = 5000
+
+Model = Annotated[
+    str | None,
+    Option("--model", help="An Ollama tag, hf:ORG/NAME, tiny or reader.", show_default=False),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Agree to a large download without being asked.")]
+Web = Annotated[
+    bool | None,
+    Option(
+        "--web/--no-web",
+        help="Default: on for course and GAIA tasks, and for a question with no material.",
+        show_default=False,
+    ),
+]
+Budget = Annotated[
+    int | None,
+    Option(min=1, max=MAX_BUDGET, help="Default: 30 over documents, 200 with files or the web."),
+]
+Force = Annotated[
+    bool, Option("--force", help="Start afresh; keep old answers until new ones pass.")
+]
+Workers = Annotated[int, Option(min=1, max=64, help="Tasks worked on at once.")]
+Level = Annotated[int | None, Option(min=1, max=3, help="Only this GAIA level.")]
+Guesses = Annotated[
+    bool,
+    Option("--include-guesses", help="Use the unverified best guess where there is no answer."),
+]
+Tasks = Annotated[Path | None, Option("--tasks", help="A JSON Lines file of tasks.")]
+Output = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]

@@ -1,0 +1,41 @@
+from pydantic import BaseModel
+
+from surefoot.errors import ToolError
+from surefoot.evidence.notebook import Computation
+from surefoot.evidence.sources import Passage
+from surefoot.policy.operations import LOCAL_SEARCH
+from surefoot.tools.outputs import filed
+from surefoot.tools.sandbox.python import run_python
+from surefoot.tools.tool import Observation, Tool, Workspace
+
+
+class Arguments(BaseModel):
+    code: str
+    lines: list[int] = []
+
+
+def run(arguments: Arguments, work: Workspace) -> Observation:
+    perception = work.equipment.perception
+    ran = run_python(arguments.code, work.task.files, perception.settings.cache, perception.stop)
+    if ran.error:
+        raise ToolError("\n".join(filter(None, [ran.output[-300:].strip(), ran.error])))
+    if not ran.output.strip():
+        raise ToolError("The code printed nothing. End it with print(...).")
+    computation = Computation(
+        language="python",
+        code=arguments.code,
+        lines=work.desk.valid(arguments.lines),
+        files=ran.opened,
+    )
+    return filed(Passage(kind="verbatim", text=ran.output), computation, [], work)
+
+
+TOOL = Tool(
+    "python_interpreter",
+    "code: Python, standard library only, that prints its result; lines: the lines that its data"
+    " comes from. Attached files open by name; runpy.run_path(name, run_name='__main__') runs one.",
+    Arguments,
+    LOCAL_SEARCH,
+    lambda work: True,
+    run,
+)

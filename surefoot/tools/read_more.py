@@ -1,0 +1,36 @@
+from pydantic import BaseModel
+
+from surefoot.errors import ToolError
+from surefoot.policy.operations import LOCAL_SEARCH
+from surefoot.tools import search_documents
+from surefoot.tools.tool import Observation, Tool, Workspace
+
+LINES_BEFORE = 3
+
+
+class Arguments(BaseModel):
+    line: int
+
+
+def run(arguments: Arguments, work: Workspace) -> Observation:
+    desk = work.desk
+    if not desk.valid([arguments.line]):
+        raise ToolError(f"No line has the number {arguments.line}.")
+    source_id, position = desk.ref(arguments.line)
+    total = len(desk.library.index(source_id).lines)
+    start = max(0, position - LINES_BEFORE)
+    refs = desk.fit(((source_id, n) for n in range(start, total)), work.room)
+    last = desk.number(refs)[-1]
+    left = total - refs[-1][1] - 1
+    more = f"{left} more lines follow; read_more({last}) goes on" if left else "that is its end"
+    return Observation(f"{len(refs)} lines of {desk.library.source(source_id).title}; {more}", refs)
+
+
+TOOL = Tool(
+    "read_more",
+    "line: a line number. Reads on from that line.",
+    Arguments,
+    LOCAL_SEARCH,
+    search_documents.TOOL.offered,
+    run,
+)

@@ -1,0 +1,62 @@
+import calendar
+import datetime
+import re
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from surefoot.errors import ToolError
+from surefoot.evidence.sources import Source
+from surefoot.policy.operations import WEB_CALL
+from surefoot.tools.addresses import permitted
+from surefoot.tools.overview import overview
+from surefoot.tools.tool import Observation, Tool, Workspace
+
+
+class Arguments(BaseModel):
+    url: str
+    find: str = ""
+    date: str = ""
+
+
+def run(arguments: Arguments, work: Workspace) -> Observation:
+    sources = work.equipment.browser().visit(
+        permitted(arguments.url, work),
+        work.equipment.perception,
+        date=_last_day(arguments.date),
+        benchmark=work.task.benchmark,
+    )
+    return opened(sources, arguments.find, work)
+
+
+def opened(sources: Sequence[Source], find: str, work: Workspace) -> Observation:
+    work.desk.add(sources, "page")
+    ids = [source.id for source in sources]
+    matches = find and work.desk.rank(find, ids).refs
+    seen = overview(ids, [find, work.need] if matches else [work.need], work)
+    missed = f'; no line has "{find}"' if find and not matches else ""
+    return Observation(f"{sources[0].title}: {seen.outcome}{missed}", seen.refs, seen.remarks)
+
+
+def _last_day(text: str) -> datetime.date | None:
+    if not text.strip():
+        return None
+    parts = re.fullmatch(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", text.strip())
+    try:
+        if not parts:
+            raise ValueError(text)
+        year, month = int(parts[1]), int(parts[2] or 12)
+        return datetime.date(year, month, int(parts[3] or calendar.monthrange(year, month)[1]))
+    except ValueError as error:
+        raise ToolError('Write the date as YYYY-MM-DD, or "" for the page as it is now.') from error
+
+
+TOOL = Tool(
+    "visit_webpage",
+    'url; find: words to look for on it; date: YYYY-MM-DD for the page as it stood then, else "".'
+    " Also reads a PDF, another file, or a YouTube video's transcript.",
+    Arguments,
+    WEB_CALL,
+    lambda work: work.task.web,
+    run,
+)

@@ -1,0 +1,36 @@
+from pydantic import BaseModel
+
+from surefoot.policy.operations import WEB_CALL
+from surefoot.tools.addresses import permitted
+from surefoot.tools.tool import Observation, Tool, Workspace
+from surefoot.tools.visit_webpage import opened
+
+
+class Arguments(BaseModel):
+    url: str
+
+
+def run(arguments: Arguments, work: Workspace) -> Observation:
+    equipment = work.equipment
+    return opened(
+        equipment.browser().watch(permitted(arguments.url, work), equipment.perception), "", work
+    )
+
+
+def offered(work: Workspace) -> bool:
+    equipment = work.equipment
+    return (
+        work.task.web
+        and equipment.perception.models().has("vision")
+        and equipment.browser().can_watch()
+    )
+
+
+TOOL = Tool(
+    "watch_video",
+    "url. Describes frames of a YouTube video, for what is seen in it and not said.",
+    Arguments,
+    WEB_CALL,
+    offered,
+    run,
+)
