@@ -16,6 +16,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
 from unittest import mock
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
@@ -58,7 +59,9 @@ THROTTLED = Reply("<h1>Too Many Requests</h1>", 429, {"Retry-After": "0"})
 
 
 class FakeWeb:
-    def __init__(self):
+    def __init__(self, tls=None):
+        """`tls` is a server's `ssl.SSLContext`."""
+        self._tls = tls
         self.requests: list[Seen] = []
         self._replies: dict[str, Reply | Callable[[Seen], Reply]] = {}
         self._faults: list[list] = []
@@ -73,9 +76,11 @@ class FakeWeb:
         self._stack = ExitStack()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.web = self
-        self.host = f"127.0.0.1:{self._server.server_port}"
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
+        self.host = f"127.0.0.1:{self._server.server_address[1]}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
@@ -86,7 +91,7 @@ class FakeWeb:
         self._server.server_close()
 
     def url(self, path=""):
-        return f"http://{self.host}{path}"
+        return f"{'https' if self._tls else 'http'}://{self.host}{path}"
 
     def settings(self, **changes):
         ours = {
@@ -277,13 +282,19 @@ def _ranked(query, pages):
     return [(url, pages[url][0], pages[url][1][:160]) for _, url in best]
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+    # HTTPServer's own looks up the host's name, which takes seconds on some machines.
+    server_bind = TCPServer.server_bind
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         web = self.server.web
         parts = urlsplit(self.path)
         seen = Seen(unquote(parts.path), dict(parse_qsl(parts.query)), dict(self.headers))
         posted = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        with suppress(ConnectionError):
+        with suppress(OSError):
             self._send(web._answer(seen, self.path, posted), web._closing)
 
     def do_POST(self):

@@ -95,8 +95,11 @@ def _hear(wav: bytes, model: Session | Lacking, perception: Perception) -> str:
     else:
         media = Media("audio", wav)
         reply = perceive_once(model, perception.memo, HEAR_PROMPT, media, MAX_TRANSCRIPT_TOKENS)
+        if reply.text.lower().strip(" .[]") == NO_SPEECH[1:-1]:
+            # A model whose server dropped the sound would say the same.
+            return whisper.transcribe(wav, perception) if whisper.installed() else ""
         if reply.text and not reply.cut_off:
-            return "" if reply.text.lower().strip(" .[]") == NO_SPEECH[1:-1] else reply.text.strip()
+            return reply.text.strip()
         cause = f"The model {model.name('audio')} gave no whole transcript. Try another model."
     if not whisper.installed():
         raise UnreadableFile(f"{cause} Or install the `whisper` extra.")

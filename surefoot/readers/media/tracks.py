@@ -30,16 +30,13 @@ _CONTAINERS = "wav,w64,aiff,caf,au,mp3,aac,ac3,amr,flac,ogg,mov,matroska,avi,asf
 class Tracks:
     sound: bool
     video: bool
-    seconds: float
-    """As the file declares it; 0 if it does not."""
 
 
 def tracks_of(attachment: Attachment) -> Tracks:
     with _opened(attachment) as container:
-        seconds = (container.duration or 0) / av.time_base
-        if seconds > MAX_SECONDS:
+        if _length(container) > MAX_SECONDS:
             raise _too_long(attachment)
-        return Tracks(bool(container.streams.audio), bool(_moving(container)), seconds)
+        return Tracks(bool(container.streams.audio), bool(_moving(container)))
 
 
 def sound_of(attachment: Attachment, stop: Stop) -> tuple[bytes, list[str]]:
@@ -90,7 +87,7 @@ def frames_of(attachment: Attachment, stop: Stop) -> list[Picture]:
         if stream.width * stream.height > MAX_PIXELS:
             raise UnreadableFile(f"The frames of {attachment.name} are too large. Scale it down.")
         first = (container.start_time or 0) / av.time_base
-        seconds = (container.duration or 0) / av.time_base or _measured(container, stream) - first
+        seconds = _length(container)
         count = max(1, min(MAX_FRAMES, int(seconds / MIN_SECONDS_BETWEEN_FRAMES)))
         for n in range(count):
             wanted = first + (n + 0.5) * seconds / count
@@ -102,7 +99,8 @@ def frames_of(attachment: Attachment, stop: Stop) -> list[Picture]:
                     break
             if frame is not None:
                 where = f"frame at {clock((frame.time or first) - first)}"
-                image = frame.to_image().rotate(frame.rotation, expand=True)
+                image = frame.to_image()  # type: ignore[no-untyped-call]
+                image = image.rotate(frame.rotation, expand=True)
                 image.thumbnail((FRAME_SIDE, FRAME_SIDE))
                 pictures[where] = Picture(where=where, data=encode(image, photograph=True))
     return list(pictures.values())
@@ -130,10 +128,14 @@ def _moving(container: InputContainer) -> list[av.VideoStream]:
     return [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
 
 
-def _measured(container: InputContainer, stream: av.VideoStream) -> float:
-    """A browser's screen recording declares no length."""
-    times = (packet.pts * packet.time_base for packet in container.demux(stream) if packet.pts)
-    return float(max(times, default=0))
+def _length(container: InputContainer) -> float:
+    """Measured, since a screen recording declares none, and FFmpeg then guesses from its size."""
+    ends = (
+        (stamp + (packet.duration or 0)) * packet.time_base
+        for packet in container.demux()
+        if (stamp := packet.pts or packet.dts) and packet.time_base
+    )
+    return float(max(ends, default=0)) - (container.start_time or 0) / av.time_base
 
 
 def _too_long(attachment: Attachment) -> UnreadableFile:

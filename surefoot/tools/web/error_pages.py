@@ -68,14 +68,14 @@ def check_content(page: Source) -> None:
         return
     bare = len(text) <= _BARE_CHARACTERS
     headlines = _TITLE_PARTS.split(page.title)
-    headlines += [part for first in passages[:1] for part in (first.heading, first.text[:80])]
-    signs = [*map(_plain, headlines), text if bare else ""]
+    headlines += [passage.heading for passage in passages[:2]]
+    signs = list(map(_plain, headlines))
     for pattern, cause in (
         (_BLOCKED, _KEPT_OUT),
         (_MISSING, _NO_PAGE),
         (_BROKEN, "The site is down"),
     ):
-        if any(map(pattern.search, signs)):
+        if any(map(pattern.search, [*signs, text] if bare or pattern is _BLOCKED else signs)):
             raise ToolError(f"{cause}: it sent a notice instead.")
     if (not page.blocks and not page.links) or (bare and _SCRIPTED.search(text)):
         raise ToolError(f"{_NO_TEXT}.")

@@ -21,7 +21,7 @@ _ABOUT_AGENTS = re.compile(
     r"|agents course|gpt-?\d)\b"
 )
 _TESTING = re.compile(r"\b(?:benchmark|validation (?:set|split)|leaderboard|level [123])\b")
-_ANSWERS = re.compile(r"\b(?:final|correct|expected|true|gold|model|submitted) answer|ground truth")
+_ANSWERS = re.compile(r"\b(?:final|correct|expected|true|gold|model|submitted) answer")
 _TASK_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -32,7 +32,8 @@ def leaky_address(url: str) -> bool:
 def leaky_text(text: str, question: str = "") -> bool:
     text = text.lower().replace("_", " ")
     answers = bool(_ANSWERS.search(text))
-    if answers and ("annotator metadata" in text or ("task id" in text and _TASK_ID.search(text))):
+    records = "annotator metadata" in text or ("task id" in text and _TASK_ID.search(text))
+    if records and (answers or "ground truth" in text):
         return True
     if _NAMED.search(text):
         signs = [answers, _ABOUT_AGENTS.search(text), _TESTING.search(text)]

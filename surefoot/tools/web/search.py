@@ -37,7 +37,7 @@ ENGINES = (
 
 def search(query: str, client: Client, cache: Cache, stop: Stop) -> list[Hit]:
     query = " ".join(query.split())
-    if not query:
+    if not any(map(str.isalnum, query)):
         raise ToolError("The query is empty. Give a few key words.")
     problems = []
     nothing_to_find = False

@@ -26,7 +26,7 @@ class _Reply(BaseModel):
 def search(query: str, client: Client, stop: Stop) -> Answer:
     base = (client.settings.searxng_url or "").rstrip("/").removesuffix("/search")
     # A word that starts with ! or : is a command, and !! redirects to another site.
-    words = " ".join(word.lstrip("!:") for word in query.split())
+    words = " ".join(word.lstrip("!:") for word in query.split()).strip()
     return client.call(_SERVICE, f"{base}/search", {"q": words, "format": "json"}, _parse, stop)
 
 

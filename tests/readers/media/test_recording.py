@@ -1,0 +1,195 @@
+import base64
+import io
+import wave
+from itertools import pairwise
+
+import av
+import pytest
+
+from surefoot.errors import Cancelled, ModelUnavailable, UnreadableFile
+from surefoot.models.backend import Completion
+from surefoot.models.connect import connect
+from surefoot.models.session import Session
+from surefoot.readers.media import tracks, whisper
+from surefoot.readers.media.chunks import chunks_of
+from surefoot.readers.media.clock import clock
+from surefoot.readers.media.memo import FolderMemo
+from surefoot.readers.media.recording import NO_SPEECH, read_recording
+from surefoot.readers.perception import Perception
+from surefoot.results import Attachment
+from surefoot.settings import Settings
+from surefoot.stop import Stop
+from tests.standins.media import Perceiver, main_colour, perception_of, samples, video, wav
+from tests.standins.ollama import FakeOllama
+from tests.standins.web import FakeWeb
+
+pytestmark = pytest.mark.usefixtures("no_extras")
+THREE_CHUNKS = wav((24, 300), (1, 0), (24, 400), (1, 0), (24, 500))
+
+
+def read(settings, data, model, memo=None):
+    [source] = read_recording(Attachment("talk", data), perception_of(settings, model, memo))
+    return source
+
+
+def in_turn(*replies):
+    left = list(replies)
+
+    def reply(_):
+        if isinstance(left[0], Exception):
+            raise left[0]
+        return left.pop(0)
+
+    return Perceiver(reply)
+
+
+def sees_colours(request):
+    return main_colour(request.media.data) if request.media.sense == "vision" else "Hello."
+
+
+def test_sound_reaches_ollama_as_16_khz_mono_wav_in_images():
+    with FakeOllama(lambda _: "Hello.", capabilities=("completion", "audio")) as ollama:
+        settings = Settings(ollama_host=ollama.url)
+        with connect(settings) as backends:
+            perception = Perception(settings, lambda: Session(backends, 60, Stop()), {}, Stop())
+            [source] = read_recording(Attachment("a.wav", wav((2, 440), rate=44100)), perception)
+    [sent] = ollama.requests[-1]["messages"][-1]["images"]
+    with wave.open(io.BytesIO(base64.b64decode(sent))) as clip:
+        assert clip.getparams()[:4] == (1, 2, 16000, 32000)
+    assert [(b.text, b.where, b.perceived) for b in source.blocks] == [
+        ("Hello.", "00:00-00:02", True)
+    ]
+
+
+def test_cuts_fall_in_pauses():
+    first, second, _ = chunks_of(samples((20, 300), (1, 0), (22, 300), (1, 0), (20, 300)))
+    assert 20 < first.end < 21
+    assert 43 < second.end < 44
+
+
+@pytest.mark.parametrize("seconds", [1, 30, 31, 95])
+def test_chunks_are_at_most_30_s_and_lose_no_sample_even_with_no_pause(seconds):
+    sound = samples((seconds, 333))
+    chunks = list(chunks_of(sound))
+    assert b"".join(chunk.wav[44:] for chunk in chunks) == sound
+    assert max(len(chunk.wav) - 44 for chunk in chunks) <= 30 * 32000
+    assert all(one.end == next_one.start for one, next_one in pairwise(chunks))
+
+
+def test_a_crash_on_the_third_chunk_keeps_the_first_two(settings, tmp_path):
+    crashing = in_turn("One.", "Two.", ModelUnavailable("gone"))
+    with pytest.raises(ModelUnavailable):
+        read(settings, THREE_CHUNKS, crashing, FolderMemo(tmp_path / "memo"))
+    source = read(settings, THREE_CHUNKS, in_turn("Three."), FolderMemo(tmp_path / "memo"))
+    assert [(b.where, b.text) for b in source.blocks] == [
+        ("00:00-00:24", "One."),
+        ("00:24-00:49", "Two."),
+        ("00:49-01:14", "Three."),
+    ]
+
+
+def test_a_memo_returns_exactly_what_it_was_given_under_any_key(tmp_path):
+    memo = FolderMemo(tmp_path / "memo")
+    memo["../outside"], memo["empty"] = "né\r\n", ""
+    assert [memo.get(key) for key in ("../outside", "empty", "other")] == ["né\r\n", "", None]
+    assert [path.name for path in tmp_path.iterdir()] == ["memo"]
+
+
+def test_silence_never_reaches_a_model_that_would_invent_words(settings):
+    model = Perceiver("Thanks for watching!")
+    with pytest.raises(UnreadableFile, match="00:00-01:10, no speech"):
+        read(settings, wav((70, 0)), model)
+    assert not model.requests
+
+
+@pytest.mark.parametrize("bad", ["", Completion("la la la", 1, 1, cut_off=True), NO_SPEECH])
+def test_a_chunk_with_no_transcript_goes_to_whisper_or_is_named_as_a_gap(
+    settings, monkeypatch, bad
+):
+    source = read(settings, THREE_CHUNKS, in_turn("One.", bad, "Three."))
+    assert [b.text for b in source.blocks] == ["One.", "Three."]
+    assert "00:24-00:49" in source.notes[0]
+    monkeypatch.setattr(whisper, "installed", lambda: True)
+    monkeypatch.setattr(whisper, "transcribe", lambda *_: "Two.")
+    source = read(settings, THREE_CHUNKS, in_turn("One.", bad, "Three."))
+    assert ([b.text for b in source.blocks], source.notes) == (["One.", "Two.", "Three."], [])
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"), [(None, "not running"), (Perceiver("x", senses=()), "has no audio")]
+)
+def test_sound_that_nothing_can_hear_is_unreadable_with_the_way_on(settings, model, cause):
+    with pytest.raises(UnreadableFile, match=f"{cause}.*`whisper` extra"):
+        read(settings, wav((1, 440)), model)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"container": "matroska", "live": "1"}, {"container": "avi"}]
+)
+def test_a_video_gives_its_speech_and_frames_with_their_times(settings, options):
+    film = video(["red", "green", "blue"], sound=True, **options)
+    source = read(settings, film, Perceiver(sees_colours))
+    assert [b.text for b in source.blocks] == ["Hello.", "red", "green", "blue"]
+    assert [p.where for p in source.pictures] == [f"frame at 00:0{n}" for n in (1, 3, 5)]
+    assert "between them was not seen" in source.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("sense", "text", "note"), [("audio", "Hello.", "not seen"), ("vision", "red", "not heard")]
+)
+def test_the_half_of_a_video_that_the_model_misses_is_noted(settings, sense, text, note):
+    source = read(settings, video(["red"], sound=True), Perceiver(sees_colours, senses=[sense]))
+    assert [b.text for b in source.blocks] == [text]
+    assert any(note in line and "has no" in line for line in source.notes)
+
+
+def test_a_file_that_ends_early_says_so(settings):
+    whole = io.BytesIO()
+    with av.open(io.BytesIO(wav((20, 440)))) as raw, av.open(whole, "w", "mp3") as mp3:
+        stream = mp3.add_stream("mp3", rate=16000, layout="mono")
+        for frame in [*raw.decode(), None]:
+            mp3.mux(stream.encode(frame))
+    data = whole.getvalue()
+    assert read(settings, data, Perceiver("Hello.")).notes == []
+    assert "but ends at" in read(settings, data[: len(data) // 2], Perceiver("Hello.")).notes[0]
+
+
+@pytest.mark.parametrize(
+    "data", [wav((9, 440)), video(["red"] * 5, container="matroska", live="1")], ids=["wav", "mkv"]
+)
+def test_a_recording_over_the_limit_is_refused_before_any_model_call(settings, monkeypatch, data):
+    monkeypatch.setattr(tracks, "MAX_SECONDS", 5)
+    model = Perceiver("Hello.")
+    with pytest.raises(UnreadableFile, match="longer than 00:05"):
+        read(settings, data, model)
+    assert not model.requests
+
+
+@pytest.mark.parametrize(
+    "data", [b"words, not sound", wav((1, 440))[:30], video(["red"])[:300]], ids=len
+)
+def test_what_is_not_a_recording_is_unreadable(settings, data):
+    with pytest.raises(UnreadableFile, match="damaged"):
+        read(settings, data, Perceiver("Hello."))
+
+
+def test_a_playlist_cannot_pull_in_another_file_or_address(settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "private.wav").write_bytes(wav((1, 440)))
+    with FakeWeb() as web:
+        stream = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{web.url('/a.ts')}\n#EXT-X-ENDLIST"
+        for playlist in ("ffconcat version 1.0\nfile private.wav\n", stream):
+            with pytest.raises(UnreadableFile, match="not a recording"):
+                read(settings, playlist.encode(), Perceiver("Hello."))
+    assert not web.requests
+
+
+def test_an_interrupted_task_stops_decoding(settings):
+    perception = perception_of(settings)
+    perception.stop.cancel()
+    with pytest.raises(Cancelled):
+        read_recording(Attachment("talk", THREE_CHUNKS), perception)
+
+
+def test_times_gain_an_hour_field_when_they_need_it():
+    assert [clock(59.9), clock(3599), clock(3725)] == ["00:59", "59:59", "1:02:05"]
