@@ -8,7 +8,8 @@ from surefoot.models.address import shown
 from surefoot.models.hub_import import ollama_tag
 from surefoot.models.ollama_api import OllamaApi, too_old
 from surefoot.models.ollama_install import installed_copy
-from surefoot.models.ollama_process import expected_url, models_folder, ollama_on_path
+from surefoot.models.ollama_process import expected_url, ollama_on_path
+from surefoot.models.ollama_store import on_disk
 from surefoot.settings import Settings
 
 
@@ -34,19 +35,8 @@ def describe_ollama(settings: Settings) -> OllamaFacts:
         outdated = bool(version and too_old(version))
         will_start = not settings.ollama_host and (outdated or not version)
         models = {
-            name: _on_disk(settings, tag) if will_start else bool(version and api.show(tag))
+            name: on_disk(settings.cache, tag) if will_start else bool(version and api.show(tag))
             for name, tag in tags.items()
         }
     program = (ollama_on_path() or installed_copy(settings.cache)) if will_start else None
     return OllamaFacts(shown(api.url), version, outdated, will_start, program, models)
-
-
-def _on_disk(settings: Settings, tag: str) -> bool:
-    name, _, version = tag.partition(":")
-    given = name.split("/")
-    implied = ["registry.ollama.ai", "library"][: 3 - len(given)]
-    return (
-        models_folder(settings)
-        .joinpath("manifests", *implied, *given, version or "latest")
-        .is_file()
-    )

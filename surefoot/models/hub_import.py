@@ -12,13 +12,13 @@ from surefoot.console import one_line, say
 from surefoot.errors import ModelUnavailable, UsageError
 from surefoot.models.chat_template import ChatFormat, Unmappable, chat_format
 from surefoot.models.downloads import agree_to
-from surefoot.models.ollama_api import Refused
-from surefoot.models.ollama_process import RunningOllama
+from surefoot.models.ollama_api import OllamaApi, Refused
 
 PREFIX = "hf:"
 IMPORT_VERSION = "v1"
 """In each imported model's tag. Raising it makes everyone import afresh."""
 QUANTISATION = "q8_0"
+"""Half the memory of 16 bits, and a little faster on a CPU."""
 _DESCRIPTIONS = [
     "added_tokens.json",
     "chat_template.jinja",
@@ -49,7 +49,7 @@ def ollama_tag(name: str) -> str:
     return f"surefoot/{flat}:{IMPORT_VERSION}"
 
 
-def import_model(ollama: RunningOllama, name: str, token: str | None, yes: bool) -> None:
+def import_model(api: OllamaApi, name: str, token: str | None, yes: bool) -> None:
     say(f"Fetching {name} from Hugging Face.")
     files, chat = _download(name, token, yes)
     say(f"Importing {name} into Ollama. This happens once, and can take some minutes.")
@@ -59,8 +59,8 @@ def import_model(ollama: RunningOllama, name: str, token: str | None, yes: bool)
             digests[path.name] = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
     try:
         for path in files:
-            ollama.api.upload(path, digests[path.name])
-        ollama.api.create(
+            api.upload(path, digests[path.name])
+        api.create(
             {
                 "model": ollama_tag(name),
                 "files": digests,
@@ -77,9 +77,10 @@ def import_model(ollama: RunningOllama, name: str, token: str | None, yes: bool)
 def _download(name: str, token: str | None, yes: bool) -> tuple[list[Path], ChatFormat]:
     """The small files come first, so that a model which cannot work costs no large download."""
     from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     repository = name.removeprefix(PREFIX)
-    with _hub_failures(name):
+    with _hub_failures(name), disable_progress_bars():
         folder = Path(snapshot_download(repository, allow_patterns=_DESCRIPTIONS, token=token))
     try:
         chat = _chat_format(folder)

@@ -14,7 +14,7 @@ from langchain_core.messages import AIMessageChunk, BaseMessage, ChatMessage
 from langchain_ollama import ChatOllama
 from langsmith import tracing_context
 
-from surefoot.errors import BadReply
+from surefoot.errors import BadReply, ModelError
 from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Completion, Media, Request, Sense
 from surefoot.models.refusals import broken_connection, refusal
@@ -88,6 +88,10 @@ class OllamaBackend:
         self._transport.close()
 
     def complete(self, request: Request, stop: Stop) -> Completion:
+        if request.media and request.media.sense not in self.senses:
+            # Ollama would answer all the same, without having looked or listened.
+            sense = request.media.sense
+            raise ModelError(f"{self.name} has no {sense}. Name a model under `roles.{sense}`.")
         try:
             # An inherited LANGSMITH_TRACING would send every prompt away.
             with tracing_context(enabled=self._tracing), closing(self._stream(request)) as chunks:
@@ -138,7 +142,7 @@ class OllamaBackend:
 def _messages(request: Request) -> list[BaseMessage]:
     messages: list[BaseMessage] = [
         # Half a surrogate pair, which JSON input can hold, has no UTF-8 form.
-        ChatMessage(text.encode(errors="replace").decode(), role=role)
+        ChatMessage(content=text.encode(errors="replace").decode(), role=role)
         for role, text in request.messages
     ]
     if request.media:

@@ -17,6 +17,7 @@ from surefoot.home import private_folder
 from surefoot.models import address
 from surefoot.models.ollama_api import OLDEST_VERSION, OllamaApi, too_old
 from surefoot.models.ollama_install import INSTALLER, private_copy, private_prefix
+from surefoot.models.ollama_store import models_folder
 from surefoot.settings import Settings
 
 START_SECONDS = 90
@@ -27,16 +28,12 @@ _WATCHDOG = Path(__file__).with_name("watchdog.py")
 @dataclass(frozen=True)
 class RunningOllama:
     api: OllamaApi
-    models_folder: Path | None = None
-    """Known only of an Ollama that Surefoot started."""
+    ours: bool = False
+    """Surefoot started it."""
 
 
 def expected_url(settings: Settings) -> str:
     return address.ollama_url(settings.ollama_host or address.DEFAULT_OLLAMA)
-
-
-def models_folder(settings: Settings) -> Path:
-    return Path(os.environ.get("OLLAMA_MODELS") or settings.cache / "ollama-models")
 
 
 def ollama_on_path() -> Path | None:
@@ -106,13 +103,13 @@ def start(program: Path, settings: Settings) -> Iterator[RunningOllama]:
                     f" or install Ollama afresh from {INSTALLER}."
                 )
             time.sleep(0.05)
-        yield RunningOllama(api, models_folder(settings))
+        yield RunningOllama(api, ours=True)
 
 
 def _environment(program: Path, host: str, settings: Settings) -> dict[str, str]:
     environment = dict(os.environ) | {
         "OLLAMA_HOST": host,
-        "OLLAMA_MODELS": str(models_folder(settings)),
+        "OLLAMA_MODELS": str(models_folder(settings.cache)),
         "OLLAMA_NO_CLOUD": "1",
         # Pruning at start-up would delete a download that another Surefoot has under way.
         "OLLAMA_NOPRUNE": "1",

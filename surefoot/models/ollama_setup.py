@@ -1,6 +1,7 @@
 """Makes one model on a running Ollama ready to use."""
 
 import re
+from contextlib import nullcontext
 
 from surefoot.console import say
 from surefoot.errors import BadReply, ModelError, ModelUnavailable, UsageError
@@ -11,6 +12,7 @@ from surefoot.models.ollama_api import ModelFacts, OllamaApi, Refused
 from surefoot.models.ollama_install import INSTALLER
 from surefoot.models.ollama_process import RunningOllama
 from surefoot.models.ollama_pull import pull
+from surefoot.models.ollama_store import leftovers_removed
 from surefoot.models.refusals import refusal
 from surefoot.settings import Settings
 from surefoot.stop import Stop
@@ -20,7 +22,7 @@ _CLOUD = re.compile(r":(.*-)?cloud$", re.I)
 
 def ready_backend(ollama: RunningOllama, name: str, settings: Settings, yes: bool) -> OllamaBackend:
     tag = ollama_tag(name)
-    if _CLOUD.search(tag) and ollama.models_folder:
+    if _CLOUD.search(tag) and ollama.ours:
         raise UsageError(
             f"{name} runs on Ollama's cloud, which is off in the Ollama that Surefoot starts."
             " Start your own Ollama and sign in, or choose a local model."
@@ -91,7 +93,8 @@ def _fetch(ollama: RunningOllama, name: str, settings: Settings, yes: bool) -> M
             return facts
         if name.startswith(PREFIX):
             token = settings.hf_token.get_secret_value() if settings.hf_token else None
-            import_model(ollama, name, token, yes)
+            with leftovers_removed(settings.cache) if ollama.ours else nullcontext():
+                import_model(ollama.api, name, token, yes)
         else:
             pull(ollama.api, tag, yes)
     if facts := ollama.api.show(tag):

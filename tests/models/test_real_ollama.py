@@ -1,0 +1,73 @@
+"""What the stand-in assumes, checked on a real Ollama and a real model."""
+
+from typing import Literal
+
+import httpx
+import pytest
+from pydantic import BaseModel
+
+from surefoot.errors import PromptTooLong
+from surefoot.models.backend import Request
+from surefoot.models.connect import connect
+from surefoot.models.hub_import import ollama_tag
+from surefoot.models.session import Prompt, Session
+from surefoot.settings import ALIASES, Settings
+from surefoot.stop import Stop
+from tests.standins.real import needs_real_model, real_ollama
+
+pytestmark = needs_real_model
+TAG = ollama_tag(ALIASES["tiny"])
+PROMPT = Prompt("Answer from the text.", "Lima is the capital of Peru. What is Peru's capital?")
+
+
+class Capital(BaseModel):
+    city: Literal["Quito", "Lima"]
+
+
+@pytest.fixture(scope="module")
+def url():
+    with real_ollama() as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def tiny(url):
+    with connect(Settings(model="tiny", ollama_host=url, num_ctx=2048)) as models:
+        yield models
+
+
+def assert_answers(models):
+    session = Session(models, 300, Stop())
+    reply = session.ask("plan", PROMPT, Capital, 30)
+    assert reply.value.city == "Lima"
+    assert 0.1 < reply.confidence("city") <= 1
+    assert 20 < session.take_usage().prompt_tokens <= PROMPT.tokens()
+
+
+def test_the_imported_template_gives_the_prompt_that_the_model_was_trained_on(url, tiny):
+    turns = [("system", "S"), ("user", "U"), ("assistant", "A"), ("user", "V")]
+    body = {
+        "model": TAG,
+        "messages": [{"role": role, "content": text} for role, text in turns],
+        "options": {"num_ctx": 2048},
+        "_debug_render_only": True,
+    }
+    reply = httpx.post(f"{url}/api/chat", json=body, timeout=120, trust_env=False).json()
+    chatml = "".join(f"<|im_start|>{role}\n{text}<|im_end|>\n" for role, text in turns)
+    assert reply["_debug_info"]["rendered_template"] == f"{chatml}<|im_start|>assistant\n"
+
+
+def test_a_reply_keeps_to_its_schema_and_has_logprobs(tiny):
+    assert_answers(tiny)
+
+
+def test_an_overlong_prompt_is_refused(tiny):
+    with pytest.raises(PromptTooLong):
+        tiny["plan"].complete(Request([("user", "word " * 3000)], 5), Stop())
+
+
+def test_ollamas_own_v1_works_within_the_window_that_it_really_has(url):
+    model = {"name": TAG, "provider": "openai", "base_url": f"{url}/v1"}
+    with connect(Settings(model=model)) as models:
+        assert models["plan"].window in {4096, 8192}
+        assert_answers(models)
