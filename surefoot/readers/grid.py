@@ -127,7 +127,8 @@ def _header(unmerged: list[list[Cell]], rows: list[list[Cell]]) -> list[list[Cel
     if second[0] == "" or all(str(cell)[:1] in "([" for cell in second):
         return [first, second]
     if "" not in second and ("" in first[1:] or len(set(first)) * 2 <= len(first)):
-        return [list(accumulate(first, lambda group, cell: group if cell == "" else cell)), second]
+        groups = accumulate(map(str, first), lambda group, cell: cell or group)
+        return [[*groups], second]
     return [first]
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import urldefrag, urljoin, urlsplit
 
-from bs4 import BeautifulSoup, NavigableString, PageElement, Tag, UnicodeDammit
+from bs4 import BeautifulSoup, Tag, UnicodeDammit
+from bs4.element import NavigableString, PageElement
 
 from surefoot.errors import UnreadableFile
 from surefoot.evidence.lines import row_text
@@ -176,7 +177,8 @@ class _Flow:
         caption = tag.find("caption", recursive=False)
         title = self._cell(caption, inner) if caption else page.heading
         boxes = [self._row(row, len(rows), inner) for row in rows]
-        table = table_of(boxes, name=page.name, title=title, where=where)
+        is_infobox = "infobox" in attribute(tag, "class").split()
+        table = table_of(boxes, name=page.name, title=title, where=where, is_list=is_infobox)
         self.blocks += [table, *inner] if table else inner
 
     def _row(self, cells: list[Tag], height: int, inner: list[Table]) -> list[Box]:
@@ -205,15 +207,15 @@ class _Flow:
                 lines.append(block.text.strip())
                 continue
             inner.append(block)
-            rows = [row_text(list(dict.fromkeys(row))) for row in (block.columns, *block.rows)]
+            rows = [row_text(block.columns), *map(row_text, block.rows)]
             title = "" if block.title == self.page.heading else block.title
-            lines += [row for row in (title, *rows) if row]
+            lines += [row for row in (title, *rows) if row.strip(" |")]
         return "\n".join(lines) or _alt_text(cell)
 
 
 def _alt_text(tag: Tag) -> str:
-    images = tag.find_all("img")
-    return _tidy(" ".join(attribute(i, "alt") or attribute(i, "title") for i in images))
+    texts = (attribute(image, "alt") or attribute(image, "title") for image in tag.find_all("img"))
+    return _tidy(" ".join(texts))
 
 
 def _tidy(text: str) -> str:

@@ -38,7 +38,8 @@ class Numbering:
             return ""
 
         def number(slot: re.Match[str]) -> str:
-            level = levels.get(index := int(slot[1]) - 1, levels[depth])
+            index = int(slot[1]) - 1
+            level = levels[index if index in levels else depth]
             return _written(counts.get(index, _start(level)), value_of(level.find("{*}numFmt")))
 
         return re.sub(r"%(\d)", number, value_of(levels[depth].find("{*}lvlText")))

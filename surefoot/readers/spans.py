@@ -30,19 +30,21 @@ def check_size(rows: int, columns: int, name: str) -> None:
         )
 
 
-def table_of(boxes: Sequence[Sequence[Box]], *, name: str, title: str, where: str) -> Table | None:
-    """None if the table is blank. `name` is the file's, for errors."""
+def table_of(
+    boxes: Sequence[Sequence[Box]], *, name: str, title: str, where: str, is_list: bool = False
+) -> Table | None:
+    """None if the table is blank. `name` is the file's. A list of facts has no header."""
     grid = [row for row in _laid_out(boxes, name) if any(box.text or box.fill for box in row)]
     if not grid:
         return None
     width = len(grid[0])
     banners = 0
-    while width > 1 and banners < len(grid) - 1 and _is_banner(grid[banners], banners):
+    while width > 1 and banners < min(2, len(grid) - 1) and _is_banner(grid[banners], banners):
         banners += 1
     title = ": ".join(dict.fromkeys(filter(None, [title, *(r[0].text for r in grid[:banners])])))
     grid = grid[banners:]
     rows: list[list[Cell]] = [[box.text for box in row] for row in grid]
-    depth = _header_depth(grid, rows)
+    depth = 0 if is_list else _header_depth(grid, rows)
     return Table(
         title=" ".join(title.split()),
         where=where,
@@ -94,15 +96,20 @@ def _header_depth(grid: list[list[Box]], rows: list[list[Cell]]) -> int:
         depth += 1
     if depth:
         return depth
-    labelled = [row for row in grid if row[0].is_header and not row[-1].is_header]
-    if len(grid) == 1 or (len(grid[0]) == 2 and len(labelled) * 2 >= len(grid)):
-        return 0
-    if grid[0][0].is_header and grid[0] in labelled and len(grid[0]) == 2:
+    if len(grid) == 1 or _is_pairs(grid):
         return 0
     if not is_header(rows[0], rows[1:]):
         return 0
     two_rows = any(box.rows == 2 for box in grid[0]) and any(box.columns > 1 for box in grid[0])
     return 2 if two_rows and len(grid) > 2 else 1
+
+
+def _is_pairs(grid: list[list[Box]]) -> bool:
+    """Whether each row is a label and its value."""
+    labels = [
+        len(set(row)) == 2 and (row[0].is_header or row[0].text.endswith(":")) for row in grid
+    ]
+    return labels[0] and sum(labels) * 2 >= len(grid)
 
 
 def _is_marked(row: list[Box]) -> bool:

@@ -50,10 +50,11 @@ def read_unlisted(attachment: Attachment, perception: Perception) -> list[Source
 
 def decode(attachment: Attachment) -> str:
     """The file's text, with `\\n` for every line ending."""
-    match = from_bytes(
+    matches = from_bytes(
         attachment.data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
-    ).best()
-    text = str(match or "")
+    )
+    # They are ranked by how much like prose they look, which is no reason to doubt valid UTF-8.
+    text = str(min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=""))
     if not text or len(_CONTROL.findall(start := text[:10_000])) > 1 + len(start) // 50:
         raise UnreadableFile(f"{attachment.name} is not text, or is corrupt. Save it as UTF-8.")
     text = _NOISE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")

@@ -117,7 +117,7 @@ def _is_table(rows: list[list[str]], run: list[Line]) -> bool:
 
 
 def _with_wrapped_cells(rows: list[list[str]], run: list[Line]) -> list[list[str]]:
-    """A line with no figures that sits close under a row, or goes on in lower case, is part of it."""
+    """A line without figures is part of a row if it sits close under it or goes on from it."""
     pitches = [0.0] + [run[n].top - run[n - 1].top for n in range(1, len(run))]
     fullest = min(row.count("") for row in rows)
     usual = median(

@@ -61,8 +61,6 @@ def read_pdf(attachment: Attachment, perception: Perception) -> list[Source]:
     source.notes.extend(f"Pages not read: {listed(pages)}. {why}" for why, pages in unread.items())
     if illustrated:
         source.notes.append(f"Pictures on these pages were not read: {listed(illustrated)}.")
-    if unread and sum(map(len, unread.values())) == pdf.pages:
-        raise UnreadableFile(" ".join([f"No page of {name} can be read.", *unread]))
     return [source]
 
 

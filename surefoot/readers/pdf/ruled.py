@@ -125,7 +125,14 @@ def _is_many_rows(cells: list[list[Line]]) -> bool:
     has_figures = any(
         len(cell) > 1 and all(is_value(kind_of(line.text)) for line in cell) for cell in cells
     )
-    return count > 1 and (has_figures or (count > 5 and all(len(c) == count for c in cells)))
+    is_headed = any(
+        len(cell) == count and all(kind_of(line.text) == "number" for line in cell[1:])
+        for cell in cells
+    )
+    is_even = all(len(cell) == count for cell in cells)
+    return count > 1 and (
+        has_figures or (is_headed and (is_even or count > 2)) or (is_even and count > 5)
+    )
 
 
 def _unruled_rows(cells: list[list[Line]]) -> list[list[Box]]:

@@ -20,19 +20,19 @@ class XlsMarks:
             fill = f"#{bytes(rgb).hex().upper()}" if rgb else ""
             self._styles.append((fill, telling_format((number and number.format_str) or "")))
 
-    def of(self, name: str) -> Marks:
-        sheet = self._book.sheet_by_name(name)
+    def of(self, sheet: str) -> Marks:
+        cells = self._book.sheet_by_name(sheet)
         marks = Marks(
-            hidden_rows=[row for row, info in sheet.rowinfo_map.items() if info.hidden],
-            hidden_columns=[column for column, info in sheet.colinfo_map.items() if info.hidden],
+            hidden_rows=[row for row, info in cells.rowinfo_map.items() if info.hidden],
+            hidden_columns=[column for column, info in cells.colinfo_map.items() if info.hidden],
             comments=[
                 (f"{column_letters(column)}{row + 1}", note.text)
-                for (row, column), note in sheet.cell_note_map.items()
+                for (row, column), note in cells.cell_note_map.items()
             ],
         )
-        for row in range(sheet.nrows):
-            for column in range(sheet.row_len(row)):
-                fill, code = self._styles[sheet.cell_xf_index(row, column)]
+        for row in range(cells.nrows):
+            for column in range(cells.row_len(row)):
+                fill, code = self._styles[cells.cell_xf_index(row, column)]
                 if fill:
                     marks.fills[row][column] = fill
                 if code:

@@ -1,0 +1,118 @@
+import csv
+from collections import Counter
+from io import StringIO
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from surefoot.errors import UnreadableFile
+from surefoot.evidence.sources import Table
+from surefoot.readers.grid import Grid, blocks_of
+
+CLEAN = "name,city,amount\nAnn,Oslo,12\nBob,Rome,7\nCy,Bern,30\n"
+ROWS = [["Ann", "Oslo", "12"], ["Bob", "Rome", "7"], ["Cy", "Bern", "30"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", ", ")),
+        *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", ",\n", "\n\n", "\n,,\n")),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        f"```csv\n{CLEAN}```\n",
+        "Sales report\n" + CLEAN,
+        "Sales report,,\n,,\n" + CLEAN,
+        "Sales, by city\n\n" + CLEAN.replace(",", ";"),
+        "Exported,2024-01-05\nBy,Ann\n\n" + CLEAN,
+        CLEAN.replace("Bob", "\nBob"),
+        CLEAN + "\nSource: the port office\n",
+    ],
+)
+def test_a_table_is_the_same_however_it_was_saved(read_one, text):
+    (table,) = read_one("a.csv", text).tables
+    assert (table.columns, table.rows, table.notes) == (["name", "city", "amount"], ROWS, [])
+
+
+def test_titles_and_footnotes_stay_as_text_and_rows_keep_their_numbers(read_one):
+    title, table, footnote = read_one("a.csv", f"Sales\n\n{CLEAN}\nIn euros only\n").blocks
+    assert (title.text, table.title, footnote.text) == ("Sales", "Sales", "In euros only")
+    assert table.row_numbers == [4, 5, 6]
+
+
+def test_decimal_commas_are_not_separators(read_one):
+    (table,) = read_one("a.csv", "1,5;2,5\n3,5;4,5\n").tables
+    assert table.rows == [["1,5", "2,5"], ["3,5", "4,5"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Ann,12\nBob,7\nCy,30", ["", ""]),
+        ("Ann,1990\nBob,1985\nCy,2001", ["", ""]),
+        ("Ann,1990,3\nBob,85,4\nCy,7,9", ["", "", ""]),
+        ("city,2023,2024\nOslo,12,14\nRome,7,9", ["city", "2023", "2024"]),
+        ("team,1,2,3\nOslo,0,4,1\nRome,7,0,2", ["team", "1", "2", "3"]),
+        (",amount\n0,12\n1,7", ["", "amount"]),
+        ("name\nAnn\nBob", ["name"]),
+        ("name,mass\n,(kg)\nAnn,12\nBob,7", ["name", "mass (kg)"]),
+        (
+            ",Men,,Women,\nclub,won,lost,won,lost\nA,1,2,3,4\nB,5,6,7,8",
+            ["club", "Men won", "Men lost", "Women won", "Women lost"],
+        ),
+    ],
+)
+def test_a_header_is_told_from_data(read_one, text, columns):
+    (table,) = read_one("a.csv", text).tables
+    assert table.columns == columns
+
+
+def test_ragged_rows_are_kept_and_pointed_out(read_one):
+    (table,) = read_one("a.csv", "name,amount\nAnn,1,200\nBob\nCy,30").tables
+    assert table.rows == [["Ann", "1", "200"], ["Bob", "", ""], ["Cy", "30", ""]]
+    assert [note[-2:] for note in table.notes] == ["3.", "2."]
+
+
+def test_a_second_table_is_its_own_but_a_group_of_rows_is_not(read_one):
+    first, second = read_one("a.csv", f"{CLEAN}\nStock\nitem,count\nRope,4\nTar,9\n").tables
+    assert (first.rows, second.title, second.columns) == (ROWS, "Stock", ["item", "count"])
+    (table,) = read_one("a.csv", f"{CLEAN}\nAbroad\nDi,Lima,4\nEd,Kyiv,9\n").tables
+    assert len(table.rows) == 6
+
+
+def test_a_stray_quote_swallows_no_rows(read_one):
+    (table,) = read_one("a.csv", 'name,n\n"Weird Al" Yankovic,1\n"Bob,2\nCy,3\n').tables
+    assert table.rows == [['"Weird Al" Yankovic', "1"], ['"Bob', "2"], ["Cy", "3"]]
+    with pytest.raises(UnreadableFile, match="line 2: a quotation mark"):
+        read_one("a.csv", 'name,n\n"Lee, Bob,2\nCy,3\n')
+
+
+def test_quoted_cells_come_back_as_written(read_one):
+    rows = [
+        ["id", "text"],
+        ["007", 'a "b", c'],
+        ["1,234", "two\nlines; more"],
+        ["3", "x" * 200_000],
+    ]
+    csv.writer(file := StringIO()).writerows(rows)
+    (table,) = read_one("a.csv", file.getvalue()).tables
+    assert [table.columns, *table.rows] == rows
+
+
+@given(st.data())
+def test_no_cell_of_any_grid_is_lost(data):
+    cell = st.sampled_from(["", "", "", "word", "two words", "number"])
+    width = data.draw(st.integers(1, 7))
+    row = st.lists(cell, min_size=width, max_size=width) | st.just([""] * width)
+    shape = data.draw(st.lists(row, min_size=1, max_size=12))
+    rows = [
+        [kind and f"{'' if kind == 'number' else kind}9{r:02}{c}0" for c, kind in enumerate(kinds)]
+        for r, kinds in enumerate(shape)
+    ]
+    seen = Counter()
+    for block in blocks_of(Grid(rows)):
+        is_table = isinstance(block, Table)
+        texts = [*block.columns, *(c for r in block.rows for c in r)] if is_table else [block.text]
+        seen.update(" ".join(texts).split())
+    assert all(seen[cell.split()[-1]] for row in rows for cell in row if cell)

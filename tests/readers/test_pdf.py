@@ -1,0 +1,211 @@
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+
+import pytest
+from PIL import Image
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
+
+from surefoot.errors import UnreadableFile
+from surefoot.evidence.lines import lines_of
+from surefoot.evidence.sources import Passage
+from surefoot.readers.media import image
+
+PROSE = (
+    "The harbour was dredged in 1911 by a crew that Captain Ingrid Halvorsen had brought from"
+    " Bergen, and it stayed open through every winter until the great freeze of 1947."
+)
+GRID = [("GRID", (0, 0), (-1, -1), 0.5, "black")]
+STYLES = {
+    "grid": GRID,
+    "bare": [],
+    "right": [("ALIGN", (2, 1), (2, -1), "RIGHT")],
+    "columns": [("BOX", (0, 0), (-1, -1), 1, "black"), ("LINEAFTER", (0, 0), (-1, -1), 1, "black")],
+}
+
+
+def built(*story):
+    def footer(canvas, document):
+        canvas.drawString(72, 30, f"Port office, sheet {document.page}")
+
+    SimpleDocTemplate(file := BytesIO()).build([*story], onFirstPage=footer, onLaterPages=footer)
+    return file.getvalue()
+
+
+def drawn(*pages, **options):
+    canvas = Canvas(file := BytesIO(), **options)
+    for draw in pages:
+        draw(canvas)
+        canvas.showPage()
+    canvas.save()
+    return file.getvalue()
+
+
+def write(lines, x=72):
+    def draw(canvas):
+        for n, line in enumerate(lines):
+            canvas.drawString(x, 700 - 14 * n, line)
+
+    return draw
+
+
+def scan(canvas):
+    canvas.drawImage(ImageReader(Image.new("RGB", (20, 20))), 0, 0, 590, 840)
+
+
+def said(source):
+    return [line.text for line in lines_of(source)]
+
+
+def ships(count):
+    return [["Ship", "Home port", "Tons"]] + [
+        [f"Gull {n}", "New Haven", f"{n * 37:,}"] for n in range(1, count + 1)
+    ]
+
+
+@pytest.mark.parametrize("alignment", [0, 4], ids=["left", "justified"])
+def test_wrapped_prose_is_rejoined_under_its_heading_and_page(read_one, alignment):
+    body = ParagraphStyle("body", alignment=alignment, rightIndent=220)
+    heading = Paragraph("History", ParagraphStyle("heading", fontSize=16, leading=24))
+    source = read_one(
+        "a.pdf", built(Paragraph("Cover"), PageBreak(), heading, Paragraph(PROSE, body))
+    )
+    assert Passage(text=PROSE, where="page 2", heading="History") in source.blocks
+
+
+def test_a_hyphen_at_a_lines_end_goes_unless_the_word_has_one(read_one):
+    lines = [
+        "The ice-free port was opened to inter-",
+        "national trade, and it has stayed ice-",
+        "free ever since.",
+    ]
+    assert said(read_one("a.pdf", drawn(write(lines)))) == [
+        "The ice-free port was opened to international trade, "
+        "and it has stayed ice-free ever since."
+    ]
+
+
+def test_a_receipt_keeps_its_lines(read_one):
+    lines = [
+        "Wireless mouse, rechargeable 59.99",
+        "member discount on this item -5.00",
+        "TOTAL 54.99",
+    ]
+    assert said(read_one("a.pdf", drawn(write(lines)))) == lines
+
+
+def test_two_columns_are_read_one_after_the_other(read_one):
+    other = PROSE.replace("harbour", "channel")
+
+    def columns(canvas):
+        write(textwrap.wrap(PROSE, 40))(canvas)
+        write(textwrap.wrap(other, 40), x=320)(canvas)
+
+    assert said(read_one("a.pdf", drawn(columns))) == [PROSE, other]
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("repeat", [0, 1])
+@pytest.mark.parametrize("count", [3, 37, 38, 90])
+def test_a_table_is_whole_over_any_number_of_pages(read_one, style, repeat, count):
+    rows = ships(count)
+    table = Table(rows, colWidths=110, style=STYLES[style], repeatRows=repeat)
+    (found,) = read_one("a.pdf", built(Paragraph("All the ships that called."), table)).tables
+    assert [found.columns, *found.rows] == rows
+
+
+@pytest.mark.parametrize("style", ["grid", "bare"])
+def test_a_new_table_on_the_next_page_is_not_joined(read_one, style):
+    story = [
+        part
+        for year in (2023, 2024)
+        for part in (
+            Paragraph(f"Calls in {year}"),
+            Table(ships(4), 110, style=STYLES[style]),
+            PageBreak(),
+        )
+    ]
+    assert [table.where for table in read_one("a.pdf", built(*story)).tables] == [
+        "page 1",
+        "page 2",
+    ]
+
+
+@pytest.mark.parametrize("style", ["grid", "bare"])
+def test_wrapped_and_empty_cells_stay_in_their_row_and_column(read_one, style):
+    rows = [
+        ["Ship", "Cargo", "Tons"],
+        ["Gull", "Salted cod and\nDutch cheese", "12"],
+        ["Tern", "", "7"],
+        ["Auk", "Tar", "9"],
+    ]
+    table = Table(rows, 110, style=[*STYLES[style], ("VALIGN", (0, 0), (-1, -1), "TOP")])
+    (found,) = read_one("a.pdf", built(table)).tables
+    assert found.rows == [["Gull", "Salted cod and Dutch cheese", "12"], *rows[2:]]
+
+
+def test_merged_cells_of_a_ruled_table_repeat(read_one):
+    rows = [["Port", "Ships", ""], ["", "in", "out"], ["Oslo", "1", "2"], ["", "3", "4"]]
+    spans = [("SPAN", (0, 0), (0, 1)), ("SPAN", (1, 0), (2, 0)), ("SPAN", (0, 2), (0, 3))]
+    (table,) = read_one("a.pdf", built(Table(rows, 80, style=GRID + spans))).tables
+    assert table.columns == ["Port", "Ships in", "Ships out"]
+    assert table.rows == [["Oslo", "1", "2"], ["Oslo", "3", "4"]]
+
+
+@pytest.mark.parametrize("angle", [90, 180, 270])
+def test_a_turned_page_reads_the_same(read_one, angle):
+    def turned(canvas):
+        canvas.translate(300, 400)
+        canvas.rotate(angle)
+        canvas.translate(-200, -680)
+        write(textwrap.wrap(PROSE, 45))(canvas)
+
+    assert said(read_one("a.pdf", drawn(turned))) == [PROSE]
+
+
+def test_links_form_fields_and_raised_figures_are_kept(read_one):
+    link = 'About 10<super>3</super> are in <a href="https://example.org/r">the register</a> now.'
+    source = read_one("a.pdf", built(Paragraph(link)))
+    assert source.blocks[0].text == "About 10^3 are in the register now."
+    assert [(link.text, link.url) for link in source.links] == [
+        ("the register", "https://example.org/r")
+    ]
+    form = drawn(lambda canvas: canvas.acroForm.textfield(name="Port", value="Oslo"))
+    assert said(read_one("a.pdf", form)) == ["Form field Port: Oslo"]
+
+
+def test_a_scanned_page_is_seen_and_its_picture_kept(read_one, monkeypatch):
+    def see(png, where, perception):
+        return [Passage(text=Image.open(BytesIO(png)).format, where=where, perceived=True)]
+
+    monkeypatch.setattr(image, "see", see)
+    source = read_one("a.pdf", drawn(write(["Typed"]), scan))
+    assert [(b.where, b.text) for b in source.blocks] == [("page 1", "Typed"), ("page 2", "PNG")]
+    assert [picture.where for picture in source.pictures] == ["page 2"]
+
+
+def test_a_scan_that_nothing_can_see_is_noted_or_refused(read_one, monkeypatch):
+    def see(png, where, perception):
+        raise UnreadableFile("The model has no vision.")
+
+    monkeypatch.setattr(image, "see", see)
+    (note,) = read_one("a.pdf", drawn(write(["Typed"]), scan)).notes
+    assert "Pages not read: 2." in note and "no vision" in note
+    with pytest.raises(UnreadableFile, match="no vision"):
+        read_one("a.pdf", drawn(scan))
+
+
+def test_a_password_is_named_as_the_cause(read_one):
+    with pytest.raises(UnreadableFile, match="encrypted"):
+        read_one("a.pdf", drawn(write(["Secret"]), encrypt="word"))
+
+
+def test_several_threads_can_read_at_once(read_one):
+    data = built(Table(ships(45), style=GRID))
+    with ThreadPoolExecutor(4) as pool:
+        assert {len(s.tables[0].rows) for s in pool.map(read_one, ["a.pdf"] * 8, [data] * 8)} == {
+            45
+        }

@@ -1,0 +1,182 @@
+import datetime
+import zipfile
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+from openpyxl import Workbook
+from openpyxl.comments import Comment
+from openpyxl.styles import Color, PatternFill
+
+from surefoot.errors import UnreadableFile
+from surefoot.evidence.lines import lines_of
+
+
+@pytest.fixture
+def book():
+    book = Workbook()
+    book.active.title = "Data"
+    return book
+
+
+@pytest.fixture
+def saved(book, read_one):
+    def reading():
+        book.save(file := BytesIO())
+        return read_one("a.xlsx", file.getvalue())
+
+    return reading
+
+
+def put(sheet, rows, top=1, left=1):
+    for r, row in enumerate(rows, top):
+        for c, value in enumerate(row, left):
+            sheet.cell(r, c, value)
+
+
+def solid(colour):
+    return PatternFill("solid", fgColor=colour)
+
+
+def test_every_sheet_is_read_at_its_true_addresses(book, saved):
+    put(book.active, [["name", "n"], ["Ann", 1], [None, None], ["Bob", 2.5]], top=3, left=27)
+    put(book.create_sheet("Secret"), [["key", "n"], ["x", 1]])
+    book["Secret"].sheet_state = "hidden"
+    book.create_sheet("Spare")
+    source = saved()
+    assert [(line.where, line.text) for line in lines_of(source) if line.kind == "row"] == [
+        ("sheet Data, AA4:AB4", "Ann | 1"),
+        ("sheet Data, AA6:AB6", "Bob | 2.5"),
+        ("sheet Secret, A2:B2", "x | 1"),
+    ]
+    assert source.tables[1].notes == ["The sheet is hidden."]
+    assert source.notes == ["Sheet Spare is empty."]
+
+
+def test_merged_cells_make_titles_headers_and_repeated_values(book, saved):
+    sheet = book.active
+    put(sheet, [["Ports"], ["Region", "Ships"], [None, "in", "out"], ["North", 1, 2], [None, 3, 4]])
+    for cells in ("A1:C1", "A2:A3", "B2:C2", "A4:A5"):
+        sheet.merge_cells(cells)
+    (table,) = saved().tables
+    assert (table.title, table.columns) == ("Data: Ports", ["Region", "Ships in", "Ships out"])
+    assert table.rows == [["North", 1, 2], ["North", 3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "cell"),
+    [
+        (0.07, "0%", "7%"),
+        (0.12345, "0.0%", "12.345%"),
+        (12, '0"%"', 12),
+        (501, "00000", "00501"),
+        (1234.5, "$#,##0", 1234.5),
+        (datetime.date(2024, 2, 1), "mm/dd/yy", "2024-02-01"),
+        (datetime.datetime(2024, 2, 1, 9, 30), "m/d/yy h:mm", "2024-02-01 09:30:00"),
+        (datetime.timedelta(hours=26, minutes=5), "[h]:mm:ss", "26:05:00"),
+        (True, "General", "TRUE"),
+        ("#DIV/0!", "General", "#DIV/0!"),
+        (0, "General", 0),
+    ],
+)
+def test_a_cell_says_what_the_sheet_means(book, saved, value, code, cell):
+    put(book.active, [["name", "value"], ["a", value]])
+    book.active["B2"].number_format = code
+    assert saved().tables[0].rows == [["a", cell]]
+
+
+def test_a_formula_without_a_stored_value_is_shown_and_flagged(book, saved):
+    put(book.active, [["a", "b"], [1, '=IF(A2<2,"x",3)']])
+    (table,) = saved().tables
+    assert table.rows == [[1, '=IF(A2<2,"x",3)']]
+    assert "no stored value" in table.notes[0] and "B2" in table.notes[0]
+
+
+@pytest.mark.parametrize(("stored", "cell"), [(b"42", 42), (b"0", "=A2*42")])
+def test_a_stored_value_is_used_unless_it_is_a_placeholder(book, read_one, zipped, stored, cell):
+    put(book.active, [["a", "b"], [1, "=A2*42"]])
+    book.save(file := BytesIO())
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet, value = parts["xl/worksheets/sheet1.xml"], b"<v>%b</v>" % stored
+    parts["xl/worksheets/sheet1.xml"] = sheet.replace(b"<v></v>", value).replace(b"<v/>", value)
+    assert read_one("a.xlsx", zipped(parts)).tables[0].rows == [[1, cell]]
+
+
+def test_plain_theme_and_indexed_fills_become_colours(book, saved):
+    put(book.active, [["name", "n"], ["a", 1], ["b", 2]])
+    book.active["A2"].fill = solid("00FF00")
+    book.active["B2"].fill = solid(Color(theme=4))
+    book.active["A3"].fill = solid(Color(indexed=10))
+    book.active["B3"].fill = solid(Color(theme=0, tint=-0.5))
+    assert saved().tables[0].fills == [
+        (0, 0, "#00FF00"),
+        (0, 1, "#4F81BD"),
+        (1, 0, "#FF0000"),
+        (1, 1, "#808080"),
+    ]
+
+
+@pytest.mark.parametrize("label", [None, "START"])
+def test_a_sheet_of_colours_is_a_grid(book, saved, label):
+    for r in range(1, 4):
+        for c in range(1, 5):
+            book.active.cell(r, c).fill = solid("0000FF" if r == c else "FFFF00")
+    book.active["A1"] = label
+    (table,) = saved().tables
+    assert (table.columns, table.row_numbers, len(table.fills)) == (list("ABCD"), [1, 2, 3], 12)
+    assert table.rows[0][0] == (label or "") and (2, 2, "#0000FF") in table.fills
+
+
+def test_stacked_and_neighbouring_tables_are_parted(book, saved):
+    put(book.active, [["name", "n"], ["a", 1], ["b", 2], ["c", 3]])
+    put(book.active, [["port", "ships"], ["Oslo", 9]], left=4)
+    put(book.active, [["Stock"], ["item", "count", "price"], ["Rope", 4, 2]], top=7)
+    assert [(t.columns[0], t.first_column, t.row_numbers) for t in saved().tables] == [
+        ("name", 1, [2, 3, 4]),
+        ("port", 4, [2]),
+        ("item", 1, [9]),
+    ]
+
+
+def test_a_spacer_column_does_not_part_a_table(book, saved):
+    put(book.active, [["name", "n", None, "in", "out"], ["a", 1, None, 2, 3], ["b", 4, None, 5, 6]])
+    assert len(saved().tables) == 1
+
+
+def test_hidden_cells_comments_and_links_are_kept(book, saved):
+    sheet = book.active
+    put(sheet, [["name", "n"], ["a", 1], ["b", 2]])
+    sheet.row_dimensions[3].hidden = sheet.column_dimensions["B"].hidden = True
+    sheet["B2"].comment = Comment("An estimate", "Ann")
+    sheet["A2"].hyperlink = "https://example.org/a"
+    source = saved()
+    table, comment = source.blocks
+    assert table.notes == ["Hidden rows are included: 3.", "Hidden columns are included: B."]
+    assert comment.text == "Comment on B2: An estimate"
+    assert [(link.text, link.url) for link in source.links] == [("a", "https://example.org/a")]
+
+
+def test_one_far_cell_is_refused_before_it_takes_the_memory(book, saved):
+    book.active["A1"], book.active["XFD1048576"] = 1, 2
+    with pytest.raises(UnreadableFile, match="too large"):
+        saved()
+
+
+def test_the_old_format_keeps_merges_fills_percents_and_dates(read_one):
+    (table,) = read_one("a.xls", Path(__file__).with_name("plan.xls").read_bytes()).tables
+    assert table.rows == [["North", "12.5%", "2024-03-03"], ["North", "50%", "2024-03-04"]]
+    assert (table.first_column, table.row_numbers) == (2, [4, 5])
+    assert table.fills == [(0, 0, "#FF0000"), (1, 0, "#FF0000")]
+    assert table.notes == ["Hidden rows are included: 5."]
+
+
+@pytest.mark.parametrize("text", ["a\tb\nx\t1", "<table><tr><th>a<th>b<tr><td>x<td>1</table>"])
+def test_an_export_that_only_calls_itself_xls_is_read(read_one, text):
+    assert read_one("a.xls", text).tables[0].rows == [["x", "1"]]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.docx", "a.pptx"])
+def test_an_encrypted_office_file_says_so(read_one, name):
+    with pytest.raises(UnreadableFile, match="encrypted"):
+        read_one(name, b"\xd0\xcf\x11\xe0" + bytes(500) + "EncryptedPackage".encode("utf-16-le"))
