@@ -34,7 +34,8 @@ def is_dropped(tag: Tag) -> bool:
     if not tag.attrs or tag.name in ("html", "body", "main"):
         return False
     if not _FURNITURE.isdisjoint(attribute(tag, "class").split()):
-        return True
+        # Editors also borrow the look of a navigation box to fold a real table away.
+        return not tag.find("table", class_="wikitable")
     in_cell = tag.parent is not None and tag.parent.name in ("td", "th") and tag.name == "div"
     hidden = "hidden" in tag.attrs or bool(_NOT_DISPLAYED.search(attribute(tag, "style")))
     return hidden and (tag.name not in BLOCKS or (in_cell and not tag.find(["li", "table"])))
@@ -63,9 +64,10 @@ def is_layout(table: Tag, rows: list[list[Tag]]) -> bool:
     cells = [cell for row in rows for cell in row]
     if len(cells) <= 1 or attribute(table, "role") == "presentation":
         return True
+    is_column = len(cells) == len(rows)
     if any(cell.name == "th" for cell in cells):
-        return False
-    return len(cells) == len(rows) or (len(rows) <= 5 and bool(table.find(["table", *HEADINGS])))
+        return is_column and bool(table.find("table"))
+    return is_column or (len(rows) <= 5 and bool(table.find(["table", *HEADINGS])))
 
 
 def is_header_cell(cell: Tag) -> bool:

@@ -1,8 +1,11 @@
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
+from random import Random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
@@ -13,6 +16,9 @@ from surefoot.errors import UnreadableFile
 from surefoot.evidence.lines import lines_of
 from surefoot.evidence.sources import Passage
 from surefoot.readers.media import image
+from surefoot.readers.pdf.geometry import Rule, Word
+from surefoot.readers.pdf.layout import Layout
+from surefoot.readers.pdf.pages import Page
 
 PROSE = (
     "The harbour was dredged in 1911 by a crew that Captain Ingrid Halvorsen had brought from"
@@ -29,7 +35,9 @@ STYLES = {
 
 def built(*story):
     def footer(canvas, document):
-        canvas.drawString(72, 30, f"Port office, sheet {document.page}")
+        for y in (30, 800):
+            canvas.drawString(140, y, "Port office")
+            canvas.drawString(360, y, f"Sheet {document.page}")
 
     SimpleDocTemplate(file := BytesIO()).build([*story], onFirstPage=footer, onLaterPages=footer)
     return file.getvalue()
@@ -169,7 +177,7 @@ def test_a_turned_page_reads_the_same(read_one, angle):
 def test_links_form_fields_and_raised_figures_are_kept(read_one):
     link = 'About 10<super>3</super> are in <a href="https://example.org/r">the register</a> now.'
     source = read_one("a.pdf", built(Paragraph(link)))
-    assert source.blocks[0].text == "About 10^3 are in the register now."
+    assert "About 10^3 are in the register now." in said(source)
     assert [(link.text, link.url) for link in source.links] == [
         ("the register", "https://example.org/r")
     ]
@@ -209,3 +217,20 @@ def test_several_threads_can_read_at_once(read_one):
         assert {len(s.tables[0].rows) for s in pool.map(read_one, ["a.pdf"] * 8, [data] * 8)} == {
             45
         }
+
+
+@given(st.integers())
+def test_no_word_of_any_layout_is_lost(seed):
+    random, layout, written = Random(seed), Layout("a.pdf"), []
+    for number in (1, 2, 3):
+        page = Page([], top=0, height=300)
+        for _ in range(random.randrange(40)):
+            x, y = 50 * random.randrange(6), 14 * random.randrange(3, 12) + random.choice([0, 0, 5])
+            written.append(random.choice(["w{}x", "9{}9"]).format(1000 + len(written)))
+            page.words.append(Word(written[-1], x, y, x + random.choice([0, 20, 48, 70]), y + 10))
+        for rules in (page.level, page.upright) * random.choice([0, 5]):
+            start = 40 * random.randrange(3)
+            rules.append(Rule(40 * random.randrange(7), start, start + 40 * random.randrange(1, 7)))
+        layout.add_page(page, number)
+    text = repr(list(layout.blocks()))
+    assert [word for word in written if word not in text] == []

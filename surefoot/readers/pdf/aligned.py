@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from statistics import mean, median
+from statistics import median
 
 from surefoot.readers.header import is_value, kind_of
 from surefoot.readers.pdf.geometry import Found, Line, Word
@@ -26,7 +26,9 @@ def aligned_tables(lines: list[Line], carried: Columns) -> Iterator[Line | Found
         if len(lines[start].cells) > 1:
             for columns in [carried, []] if carried and start <= MAX_LONE_LINES else [[]]:
                 run, found = _run(lines, start, columns)
-                if table := _table(run, found, goes_on=len(found) == len(columns)):
+                if columns and len(found) != len(columns):
+                    continue
+                if table := _table(run, found, goes_on=bool(columns)):
                     break
         yield table or lines[start]
         start += len(run) if table else 1
@@ -57,7 +59,7 @@ def _run(lines: list[Line], start: int, columns: Columns) -> tuple[list[Line], C
 
 def _widened(columns: Columns, line: Line) -> Columns | None:
     """None if the line runs across a gap."""
-    spans = [(cell[0].left, cell[-1].right) for cell in _cells(line, columns)]
+    spans = [(cell[0].left, max(w.right for w in cell)) for cell in _cells(line, columns)]
     if any(len(_touched(span, columns)) > 1 for span in spans):
         return None
     if any(len(_touched(column, spans)) > 1 for column in columns) and len(spans) > len(columns):
@@ -107,7 +109,7 @@ def _is_table(rows: list[list[str]], run: list[Line]) -> bool:
     """Not a list, a receipt, a justified paragraph or two columns of prose."""
     parted = sum(len(line.cells) > 1 for line in run)
     columns = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
-    is_prose = [mean(len(cell.split()) for cell in cells) >= PROSE_WORDS for cells in columns]
+    is_prose = [len(" ".join(cells).split()) >= PROSE_WORDS * len(cells) for cells in columns]
     if parted < 2 or all(is_prose) or sum(len(cells) > 1 for cells in columns) < 2:
         return False
     if len(columns) > 2:

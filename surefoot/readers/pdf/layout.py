@@ -96,16 +96,20 @@ class Layout:
     def _parts(self, page: Page) -> list[Line | Found]:
         ruled, words = ruled_tables(page.words, page.level, page.upright)
         carried = self._open.found.columns if self._open and not self._open.found.is_ruled else []
-        parts = [
-            part for flow in flows_of(words) for part in aligned_tables(lines_of(flow), carried)
-        ]
+        parts: list[Line | Found] = []
+        for flow in flows_of(words):
+            lines = lines_of(flow)
+            # A running head or foot has gaps too, and must not become a row.
+            start = int(_stands_apart(lines[0], lines[1:2], page))
+            end = max(start, len(lines) - _stands_apart(lines[-1], lines[-2:-1], page))
+            parts += [*lines[:start], *aligned_tables(lines[start:end], carried), *lines[end:]]
         for table in sorted(ruled, key=lambda table: table.top):
             below = (n for n, part in enumerate(parts) if part.top > table.top)
             parts.insert(next(below, len(parts)), table)
         return parts
 
     def _is_furniture(self, line: Line, page: Page) -> bool:
-        depth = (line.top + line.height / 2 - page.top) / page.height
+        depth = _depth(line, page)
         # The headings of two tables can differ by a number alone, but lie further in.
         is_repeated = _unnumbered(line) in self._edges and not 1.2 * MARGIN < depth < 1 - 2 * MARGIN
         return (
@@ -158,6 +162,15 @@ def _goes_on(above: Found, below: Found) -> int | None:
     )
     body = [row for row in before[1:] + after[1:] if len(row) == len(after[0])]
     return 0 if in_line and not (is_names(after[0]) and stands_out(after[0], body)) else None
+
+
+def _depth(line: Line, page: Page) -> float:
+    return (line.top + line.height / 2 - page.top) / max(page.height, 1)
+
+
+def _stands_apart(line: Line, neighbours: list[Line], page: Page) -> bool:
+    is_far = all(abs(line.top - other.top) > 2 * line.height for other in neighbours)
+    return is_far and not MARGIN < _depth(line, page) < 1 - MARGIN
 
 
 def _unnumbered(line: Line) -> str:

@@ -1,0 +1,169 @@
+"""How long a large workbook takes to be ready to query, and a long PDF to be searchable.
+
+    python bench/reading.py [--rows 100000] [--pages 300]
+
+Each file is also read at a tenth of its size. Every run is a new process, timed from the file on
+disk to a checked answer, imports included. Memory is the peak of that process and its children.
+"""
+
+import argparse
+import datetime
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+
+TARGET_SECONDS = {"workbook": 3, "prose": 10, "tables": 10}
+TARGET_MEGABYTES = 1000
+TARGET_GROWTH = 12
+NEEDLE = "The lighthouse keeper was called Quillfeather."
+ROWS_PER_PAGE = 38
+
+
+def write_workbook(path: Path, rows: int) -> str:
+    """Returns the right answer, as the other writers do."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import PatternFill
+
+    book, chance = Workbook(write_only=True), random.Random(0)
+    sheet = book.create_sheet("Orders")
+    sheet.append(["Order", "Day", "Region", "Customer", "Product", "Units", "Price", "Paid"])
+    total = 0
+    for number in range(rows):
+        units = chance.randrange(1, 50)
+        total += units
+        order = WriteOnlyCell(sheet, number)
+        if number % 100 == 0:
+            order.fill = PatternFill("solid", fgColor="FFFF00")
+        day = datetime.date(2020, 1, 1) + datetime.timedelta(chance.randrange(1500))
+        names = [chance.choice(["North", "South"]), f"Customer {chance.randrange(20_000)}"]
+        price = chance.randrange(10_000) / 100
+        sheet.append([order, day, *names, f"P-{chance.randrange(500)}", units, price, "yes"])
+    book.save(path)
+    return str(total)
+
+
+def write_prose(path: Path, pages: int) -> str:
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas, chance = Canvas(str(path)), random.Random(0)
+    words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(8000)]
+    for page in range(pages):
+        text = canvas.beginText(60, 780)
+        text.setFont("Times-Roman", 11)
+        for _ in range(8):
+            for line in range(5):
+                start, end = " ".join(chance.choices(words, k=8)), chance.choices(words, k=7)
+                text.textLine(f"{start}. {' '.join(end).capitalize()}{'.' * (line == 4)}")
+            text.textLine("")
+        text.textLine(NEEDLE if page == pages - 1 else "")
+        canvas.drawText(text)
+        canvas.showPage()
+    canvas.save()
+    return NEEDLE
+
+
+def write_tables(path: Path, pages: int) -> str:
+    """A ruled table on every page, which is the most work for the reader."""
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas, chance = Canvas(str(path)), random.Random(0)
+    xs, ys = range(50, 560, 84), range(780, 780 - 18 * (ROWS_PER_PAGE + 2), -18)
+    for _ in range(pages):
+        canvas.grid(list(xs), list(ys))
+        rows = [["Ship", "Port", "Tons", "Crew", "Calls", "Dues"]] + [
+            [f"Gull {chance.randrange(9999)}", "New Haven", *map(str, chance.sample(range(999), 4))]
+            for _ in range(ROWS_PER_PAGE)
+        ]
+        for y, row in zip(ys, rows, strict=False):
+            for x, cell in zip(xs, row, strict=False):
+                canvas.drawString(x + 4, y - 13, cell)
+        canvas.showPage()
+    canvas.drawString(60, 700, NEEDLE)
+    canvas.save()
+    return NEEDLE
+
+
+def answer(path: Path) -> str:
+    from surefoot.readers.files import load_attachment
+    from surefoot.readers.formats import read
+    from surefoot.readers.perception import Perception
+    from surefoot.settings import Settings
+    from surefoot.stop import Stop
+
+    perception = Perception(Settings(), lambda: sys.exit("No model is needed."), {}, Stop())
+    (source,) = read(load_attachment(path), perception)
+    if path.suffix == ".xlsx":
+        from surefoot.tools.sql.database import Database
+
+        with closing(Database()) as database:
+            database.add("t1", source.tables[0])
+            return database.query("SELECT sum(units) FROM t1", Stop()).rows[0][0]
+    from surefoot.evidence.lines import lines_of
+    from surefoot.evidence.ranking import LineIndex
+    from surefoot.evidence.terms import terms
+
+    index = LineIndex(source.id, source.title, lines_of(source))
+    return index.lines[index.postings[terms("Quillfeather")[0]][0]].text
+
+
+def measure(path: Path, expected: str) -> tuple[float, float]:
+    """Seconds and peak megabytes."""
+    started, peak = time.perf_counter(), 0
+    child = psutil.Popen([sys.executable, __file__, "--answer", str(path)], stdout=subprocess.PIPE)
+    while child.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(p.memory_info().rss for p in [child, *child.children()]))
+        time.sleep(0.02)
+    seconds = time.perf_counter() - started
+    if (found := json.loads(child.stdout.read() or "null")) != expected:
+        sys.exit(f"{path.name}: expected {expected!r}, got {found!r}")
+    return seconds, peak / 1e6
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--pages", type=int, default=300)
+    parser.add_argument("--answer", type=Path, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.answer:
+        print(json.dumps(answer(options.answer)))
+        return 0
+    cases = [
+        ("workbook", write_workbook, "xlsx", options.rows, "rows"),
+        ("prose", write_prose, "pdf", options.pages, "pages"),
+        ("tables", write_tables, "pdf", options.pages, "pages"),
+    ]
+    print(
+        "| File | Seconds | Peak MB | Seconds at a tenth | Growth | Targets |\n" + "|---" * 6 + "|"
+    )
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        for name, write, ending, size, unit in cases:
+            path = Path(folder, f"{name}.{ending}")
+            small, _ = measure(path, write(path, max(size // 10, 1)))
+            seconds, megabytes = measure(path, write(path, size))
+            growth = seconds / small
+            met = (
+                seconds <= TARGET_SECONDS[name]
+                and megabytes <= TARGET_MEGABYTES
+                and growth <= TARGET_GROWTH
+            )
+            missed |= not met
+            print(
+                f"| {ending.upper()} {name}, {size:,} {unit} | {seconds:.1f} | {megabytes:.0f}"
+                f" | {small:.1f} | {growth:.1f}x | {'met' if met else 'missed'} |"
+            )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
