@@ -34,7 +34,6 @@ def export(settings: Settings, output: Path | None, *, include_guesses: bool) ->
 
 
 def _line(row: Row, include_guesses: bool) -> dict[str, str]:
-    # Summaries only: the details quote attachments, which may not be reshared.
     steps = [f"{step.operation}: {step.summary}" for step in row.result.trace]
     return {
         "task_id": row.task_id,

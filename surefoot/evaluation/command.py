@@ -1,7 +1,7 @@
 """`eval`: run labelled tasks, then score them."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,8 +36,17 @@ def evaluate(
     table = ResultsTable(settings.home, settings.profile)
     # A second try at only the abstentions would flatter the figures.
     options = replace(options, only=list(labelled.labels), skip_abstained=True, variant=variant)
-    batch = Batch(table, f"eval {labelled.name} ({variant})", labelled.assignments, options)
-    if batch.to_do:
+    suite = f"eval {labelled.name} ({variant})"
+    batch = Batch(table, suite, labelled.assignments, options)
+    if options.force:
+        with open_agent() as agent:
+            # The table keeps an old answer over a new abstention, which would flatter them too.
+            for row in batch.rows():
+                table.discard(row.key)
+                agent.forget(row.key)
+            batch = Batch(table, suite, labelled.assignments, options)
+            work_through(batch, lambda: nullcontext(agent))
+    elif batch.to_do:
         work_through(batch, open_agent)
 
     scored = [(r, Outcome(r.task_id, labelled.labels[r.task_id], r.result)) for r in batch.rows()]

@@ -123,7 +123,7 @@ def _step(number: int, step: Step) -> Html:
 
 
 def _details(step: Step) -> Html:
-    return tag("ul", *(tag("li", detail) for detail in step.details)) if step.details else Html()
+    return tag("ul", *(tag("li", detail) for detail in step.details if detail))
 
 
 def _decision(decision: Decision) -> Html:

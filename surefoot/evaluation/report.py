@@ -134,10 +134,7 @@ def describe(report: Report) -> list[tuple[str, str]]:
         ("GAIA rule", f"{r.gaia_right} right"),
         ("Course rule", f"{r.course_right} right"),
         ("Token F1", _percent(r.f1)),
-        (
-            "Guesses",
-            f"{r.guesses_right} right of {r.guesses}, for {r.right + r.guesses_right} in all",
-        ),
+        ("Guesses", f"{r.guesses} unverified, of which {r.guesses_right} would have been right"),
         ("Tokens", f"{r.prompt_tokens:,} read, {r.completion_tokens:,} written, {r.calls:,} calls"),
         ("Time", f"{r.seconds:,.1f} s"),
         ("Reasons", ", ".join(f"{cause} {count}" for cause, count in r.reasons.items()) or "none"),

@@ -90,6 +90,13 @@ def test_a_resumed_eval_redoes_only_what_failed(run, agent):
     assert run() == resumed and agent.opened == 2
 
 
+def test_a_forced_eval_keeps_no_old_answer(run, agent):
+    assert run()["right"] == 1
+    agent.broken = {"say Oslo"}
+    forced = run(force=True)
+    assert (forced["right"], forced["failed"], len(agent.tasks)) == (0, 1, 6)
+
+
 def test_a_higher_limit_runs_the_new_tasks_and_a_new_label_runs_none(run, agent, file):
     assert [run(limit=limit)["tasks"] for limit in (2, 3, 1)] == [2, 3, 1]
     write(file, [*TASKS[:2], TASKS[2] | {"answers": ["Bergen"]}])
