@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -20,7 +21,7 @@ RATE = 16_000
 BYTES_A_SECOND = 2 * RATE
 MAX_SECONDS = 2 * 3600
 MAX_FRAMES = 16
-MIN_SECONDS_BETWEEN_FRAMES = 2
+SECONDS_BETWEEN_FRAMES = 2
 FRAME_SIDE = 1024
 # FFmpeg goes by content, and a playlist named talk.mp3 would make it open other files and URLs.
 _CONTAINERS = "wav,w64,aiff,caf,au,mp3,aac,ac3,amr,flac,ogg,mov,matroska,avi,asf,flv,mpeg,mpegts"
@@ -34,7 +35,9 @@ class Tracks:
 
 def tracks_of(attachment: Attachment) -> Tracks:
     with _opened(attachment) as container:
-        if _length(container) > MAX_SECONDS:
+        # Measured, since a screen recording declares no length, and FFmpeg then guesses one.
+        end = max(map(_end, container.demux()), default=0)
+        if end - (container.start_time or 0) / av.time_base > MAX_SECONDS:
             raise _too_long(attachment)
         return Tracks(bool(container.streams.audio), bool(_moving(container)))
 
@@ -86,14 +89,18 @@ def frames_of(attachment: Attachment, stop: Stop) -> list[Picture]:
         stream = _moving(container)[0]
         if stream.width * stream.height > MAX_PIXELS:
             raise UnreadableFile(f"The frames of {attachment.name} are too large. Scale it down.")
+        # Seeking can land between key frames, and then decodes a wrong picture without an error.
+        packets = list(container.demux(stream))
+        keys = [(index, _end(packet)) for index, packet in enumerate(packets) if packet.is_keyframe]
         first = (container.start_time or 0) / av.time_base
-        seconds = _length(container)
-        count = max(1, min(MAX_FRAMES, int(seconds / MIN_SECONDS_BETWEEN_FRAMES)))
+        seconds = max(map(_end, packets), default=0) - first
+        count = max(1, min(MAX_FRAMES, round(seconds / SECONDS_BETWEEN_FRAMES)))
         for n in range(count):
             wanted = first + (n + 0.5) * seconds / count
-            container.seek(int(wanted * av.time_base))
+            start = max((index for index, end in keys if end <= wanted), default=0)
+            stream.codec_context.flush_buffers()
             frame = None
-            for frame in container.decode(stream):
+            for frame in (frame for packet in packets[start:] for frame in packet.decode()):
                 stop.check()
                 if frame.time is None or frame.time >= wanted:
                     break
@@ -128,14 +135,10 @@ def _moving(container: InputContainer) -> list[av.VideoStream]:
     return [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
 
 
-def _length(container: InputContainer) -> float:
-    """Measured, since a screen recording declares none, and FFmpeg then guesses from its size."""
-    ends = (
-        (stamp + (packet.duration or 0)) * packet.time_base
-        for packet in container.demux()
-        if (stamp := packet.pts or packet.dts) and packet.time_base
+def _end(packet: "av.Packet[Any]") -> float:
+    return float(
+        ((packet.pts or packet.dts or 0) + (packet.duration or 0)) * (packet.time_base or 0)
     )
-    return float(max(ends, default=0)) - (container.start_time or 0) / av.time_base
 
 
 def _too_long(attachment: Attachment) -> UnreadableFile:

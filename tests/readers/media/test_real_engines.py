@@ -1,5 +1,6 @@
 """Real OCR, and real Whisper when SUREFOOT_TEST_WHISPER names a model's folder."""
 
+import io
 import json
 import os
 import random
@@ -7,6 +8,7 @@ import re
 from array import array
 from pathlib import Path
 
+import pypdfium2
 import pytest
 
 from surefoot.errors import UnreadableFile
@@ -35,6 +37,14 @@ def text_of(attachment, model=MODEL):
     return " ".join(" ".join(b.text for source in sources for b in source.blocks).split())
 
 
+def first_page(pdf):
+    """OCR takes seconds a page, and the expected text is on this one."""
+    document, buffer = pypdfium2.PdfDocument.new(), io.BytesIO()
+    document.import_pages(pypdfium2.PdfDocument(pdf.data), [0])
+    document.save(buffer)
+    return Attachment(pdf.name, buffer.getvalue())
+
+
 def expected(name):
     rows = map(json.loads, (DATA / "expected.jsonl").read_text(encoding="utf-8").splitlines())
     return next(row["must_contain"] for row in rows if row["file"] == name)
@@ -49,7 +59,8 @@ def test_the_probe_picture_is_legible():
 @needs_data
 @pytest.mark.parametrize("name", ["test.png", "MEDRPT-2024-PAT-3847_medical_report_scan.pdf"])
 def test_ocr_reads_the_sample_scans(name):
-    text = text_of(load_attachment(DATA / name))
+    attachment = load_attachment(DATA / name)
+    text = text_of(first_page(attachment) if name.endswith(".pdf") else attachment)
     assert [phrase for phrase in expected(name) if phrase not in text] == []
 
 

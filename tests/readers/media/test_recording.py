@@ -124,7 +124,8 @@ def test_sound_that_nothing_can_hear_is_unreadable_with_the_way_on(settings, mod
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"container": "matroska", "live": "1"}, {"container": "avi"}]
+    "options",
+    [{}, {"container": "matroska", "live": "1"}, {"container": "avi"}, {"container": "mpegts"}],
 )
 def test_a_video_gives_its_speech_and_frames_with_their_times(settings, options):
     film = video(["red", "green", "blue"], sound=True, **options)
