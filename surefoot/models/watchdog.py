@@ -22,7 +22,8 @@ def main(command: list[str]) -> int:
         os.read(sys.stdin.fileno(), 1)
         done.set()
 
-    signal.signal(signal.SIGTERM, lambda *_: done.set())
+    # From a thread, since the handler may interrupt code that holds the event's lock.
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=done.set).start())
     program = psutil.Popen(command, stdin=subprocess.DEVNULL)
     threading.Thread(target=wait_for_end_of_input, daemon=True).start()
     # Listed as it runs, since a program that crashes no longer has children to ask about.
