@@ -1,6 +1,7 @@
 """The index's tables, and how a file's chunks get in and out of them."""
 
 import hashlib
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +16,7 @@ FORMAT = 1
 """Raise it when the tables, `Source` or `terms` change."""
 PART_BITS = 24
 """A row of `words` has its source's id above this many bits, and its own number below."""
+_CAPITALS = re.compile(r"\b[A-Z][A-Z&]*[A-Z]\b")
 
 SCHEMA = f"""
 BEGIN;
@@ -77,10 +79,15 @@ def set_chunks(db: sqlite3.Connection, file: int, chunks: Iterable[Chunk]) -> No
 def _add(db: sqlite3.Connection, file: int, key: bytes, chunk: Chunk) -> None:
     added = db.execute("INSERT INTO sources VALUES (NULL, ?, ?, ?)", (file, key, chunk.source))
     for rowid, text in enumerate(chunk.texts, (added.lastrowid or 0) << PART_BITS):
-        words = " ".join(map(_terms_of_word, text.split()))
-        db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (rowid, words))
+        db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (rowid, index_terms(text)))
+
+
+def index_terms(text: str) -> str:
+    """Separated by spaces."""
+    return " ".join(map(_terms_of_word, text.split()))
 
 
 @lru_cache(maxsize=200_000)
 def _terms_of_word(word: str) -> str:
-    return " ".join(terms(word))
+    # In capitals, stop words are names: US, WHO, AT&T.
+    return " ".join(terms(word)) or "".join(_CAPITALS.findall(word)).replace("&", "").lower()

@@ -3,9 +3,9 @@
 import re
 import sqlite3
 
-from surefoot.corpus.database import PART_BITS
+from surefoot.corpus.database import PART_BITS, index_terms
 from surefoot.evidence.sources import Source
-from surefoot.evidence.terms import CJK, terms
+from surefoot.evidence.terms import CJK
 
 MAX_QUERY_TERMS = 200
 """Of a query with more, the rarest are used."""
@@ -27,7 +27,8 @@ def best_sources(db: sqlite3.Connection, query: str, limit: int) -> list[Source]
 
 def _best_ids(db: sqlite3.Connection, query: str, limit: int) -> list[int]:
     """Scores the chunks that hold a rare term or all the common ones, and others only if short."""
-    counts = {phrase: _count(db, phrase) for phrase in map(_phrase, dict.fromkeys(terms(query)))}
+    wanted = dict.fromkeys(index_terms(query).split())
+    counts = {phrase: _count(db, phrase) for phrase in map(_phrase, wanted)}
     phrases = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:MAX_QUERY_TERMS]
     rare = [phrase for phrase in phrases if counts[phrase] < COMMON]
     common = phrases[len(rare) :]

@@ -46,7 +46,7 @@ def answer_routes(agent: LazyAgent, workers: Workers, limits: ServiceSettings) -
         body = await read_json(request, AnswerRequest, limits)
         return await respond(request, body.task(body.question, limits), body.trace)
 
-    @router.post("/answer/stream", **openapi.STREAM)
+    @router.post("/answer/stream", response_class=StreamingResponse, **openapi.STREAM)
     async def stream(request: Request) -> Response:
         """As `/v1/answer`, in Server-Sent Events: a `step` for each decision, then `result`."""
         body = await read_json(request, AnswerRequest, limits)

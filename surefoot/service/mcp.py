@@ -1,5 +1,6 @@
 """The `mcp` verb: asking and corpus search, over stdio."""
 
+import json
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, closing
 from functools import cache
@@ -69,9 +70,11 @@ def create_server(settings: Settings, agent: LazyAgent, workers: Workers) -> MCP
         except SurefootError as error:
             raise ToolError(str(error)) from error
         shown = result if trace else result.model_copy(update={"trace": []})
+        # A lone surrogate, from a file or a model, has no form in UTF-8.
+        text = json.dumps(shown.model_dump(), ensure_ascii=False).encode(errors="replace").decode()
         return CallToolResult(
-            content=[TextContent(type="text", text=shown.model_dump_json())],
-            structured_content=shown.model_dump(mode="json"),
+            content=[TextContent(type="text", text=text)],
+            structured_content=json.loads(text),
             is_error=result.status == "failed",
         )
 

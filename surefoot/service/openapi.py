@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
@@ -89,7 +89,7 @@ def _json(shape: type[BaseModel], example: object) -> dict[str, Any]:
 
 
 ANSWER = _route(_RESULT, _json(AnswerRequest, _ONE))
-STREAM = _route(_EVENTS, _json(AnswerRequest, _ONE)) | {"response_class": Response}
+STREAM = _route(_EVENTS, _json(AnswerRequest, _ONE))
 FILES = _route(_RESULT, {"multipart/form-data": {"schema": _FORM}})
 BATCH = _route(_RESULTS, _json(BatchRequest, _MANY))
 

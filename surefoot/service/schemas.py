@@ -16,13 +16,13 @@ from pydantic import (
 )
 
 from surefoot.errors import UsageError
+from surefoot.policy.choice import DOCUMENT_BUDGET, RESEARCH_BUDGET
 from surefoot.results import Attachment, Document, Result, Task
 from surefoot.results.agent import MAX_QUESTION_CHARACTERS
 from surefoot.results.records import Record
 from surefoot.settings import ServiceSettings
 
 MAX_FILES = 20
-DEFAULT_NARROW_BUDGET, DEFAULT_WIDE_BUDGET = 30, 200
 
 
 def _not_blank(question: str) -> str:
@@ -106,7 +106,7 @@ class _Request(BaseModel):
         web = limits.web and brings_nothing and not self.web_documents
         web = web if self.web is None else self.web
         # A default budget must not get past a limit that the operator set below it.
-        default = DEFAULT_WIDE_BUDGET if web or files else DEFAULT_NARROW_BUDGET
+        default = RESEARCH_BUDGET if web or files else DOCUMENT_BUDGET
         return Task(
             question,
             _documents(self.documents),

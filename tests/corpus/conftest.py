@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+from surefoot.corpus import commands
+from surefoot.corpus.index import Corpus
+from surefoot.errors import ModelError
+from surefoot.readers.perception import Perception
+from surefoot.stop import Stop
+
+
+@pytest.fixture
+def perception(settings):
+    def no_model():
+        raise ModelError("The model broke.")
+
+    return Perception(settings, no_model, {}, Stop())
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "docs").mkdir()
+    return tmp_path / "docs"
+
+
+@pytest.fixture
+def write(folder):
+    def write(name, text):
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lines = text if isinstance(text, str) else "\n".join(map(json.dumps, text))
+        path.write_text(lines, encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def index(settings, perception, folder, capsys):
+    """Runs the verb, and gives its report with `ok` added."""
+
+    def index(*paths):
+        ok = commands.index(settings, paths or [folder], perception, as_json=True)
+        return json.loads(capsys.readouterr().out) | {"ok": ok}
+
+    return index
+
+
+@pytest.fixture
+def corpus(settings):
+    return Corpus(settings.home)
+
+
+@pytest.fixture
+def origins(corpus):
+    return lambda query: [source.origin for source in corpus.search(query, 10)]

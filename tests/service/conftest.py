@@ -1,0 +1,45 @@
+import socket
+import ssl
+import threading
+from contextlib import ExitStack, closing, nullcontext
+
+import httpx
+import pytest
+
+from surefoot.service.access import Access
+from surefoot.service.lazy import LazyAgent
+from surefoot.service.server import Server
+from surefoot.service.workers import Workers
+from surefoot.settings import Settings
+from tests.service.echo import Echo
+
+
+@pytest.fixture
+def echo():
+    return Echo()
+
+
+@pytest.fixture
+def serve(echo):
+    """Starts the real server on loopback with these settings, and gives a client for it."""
+    with ExitStack() as stack:
+
+        def serve(open_agent=lambda: nullcontext(echo), *, keys=(), public=False, **limits):
+            settings = Settings(service=limits, api_keys=list(keys))
+            agent = stack.enter_context(closing(LazyAgent(open_agent)))
+            workers = stack.enter_context(closing(Workers(settings.service)))
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            server = Server(settings, agent, workers, Access(settings, public=public))
+            thread = threading.Thread(target=server.run, args=([listener],))
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            stack.callback(echo.go.set)
+            # Loading the system's certificates would take longer than the test.
+            no_certificates = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            client = httpx.Client(base_url=url, timeout=60, trust_env=False, verify=no_certificates)
+            return stack.enter_context(client)
+
+        yield serve
