@@ -14,6 +14,7 @@ from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
 
 MAX_NESTING = 4
+MAX_NOTES = 20
 
 _LITTER = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -34,7 +35,9 @@ def read_archive(attachment: Attachment, perception: Perception) -> list[Source]
     if not sources:
         causes = unpacking.unread[:5] or ["It is empty."]
         raise UnreadableFile(" ".join([f"Nothing in {attachment.name} can be read.", *causes]))
-    sources[0].notes.extend(f"Not read: {cause}" for cause in unpacking.unread)
+    sources[0].notes.extend(f"Not read: {cause}" for cause in unpacking.unread[:MAX_NOTES])
+    if (more := len(unpacking.unread) - MAX_NOTES) > 0:
+        sources[0].notes.append(f"Not read: {more:,} more files in {attachment.name}.")
     return sources
 
 

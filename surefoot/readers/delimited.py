@@ -35,13 +35,10 @@ def read_delimited(attachment: Attachment, _: Perception) -> list[Source]:
     source = Source(title=name, blocks=blocks_of(Grid(rows)))
     for table in source.tables:
         named = max((c + 1 for c, column in enumerate(table.columns) if column), default=0)
-        shortest = min((len(records[n - 1]) for n in table.row_numbers), default=0)
-        if named and shortest < named:
-            short = [n for n in table.row_numbers if len(records[n - 1]) < named]
+        if short := [n for n in table.row_numbers if len(records[n - 1]) < named]:
             table.notes.append(f"These rows have fewer cells than the header: {listed(short)}.")
-        if 0 < named < len(table.columns):
-            numbered = zip(table.row_numbers, table.rows, strict=True)
-            long = [n for n, row in numbered if any(row[named:])]
+        numbered = zip(table.row_numbers, table.rows, strict=True)
+        if named and (long := [n for n, row in numbered if any(row[named:])]):
             table.notes.append(
                 f"These rows have cells beyond the header, so a value that holds {separator!r}"
                 f" without quotes may have been split: {listed(long)}."

@@ -53,6 +53,8 @@ def read(attachment: Attachment, perception: Perception) -> list[Source]:
         raise
     except RecursionError as error:
         raise UnreadableFile(f"{name} is nested too deeply to read. Flatten it.") from error
+    except MemoryError as error:
+        raise UnreadableFile(f"{name} is too large for the free memory. Split it.") from error
     # No parser documents all that damaged bytes make it raise.
     except Exception as error:
         raise UnreadableFile(

@@ -7,7 +7,15 @@ from itertools import accumulate
 
 from surefoot.evidence.lines import row_text
 from surefoot.evidence.sources import Cell, Passage, Table
-from surefoot.readers.header import SAMPLE_ROWS, column_names, is_header, is_names, stands_out
+from surefoot.readers.header import (
+    SAMPLE_ROWS,
+    column_kinds,
+    column_names,
+    is_header,
+    is_names,
+    is_value,
+    stands_out,
+)
 from surefoot.readers.regions import Region, regions_of
 
 
@@ -19,6 +27,7 @@ class Grid:
     """All equally long. A merged cell's value is in its first cell only."""
     sheet: str = ""
     merges: Sequence[tuple[range, range]] = ()
+    """The rows and columns of each, within the grid."""
     fills: dict[int, dict[int, str]] = field(default_factory=dict)
     """By row, then column."""
 
@@ -27,13 +36,11 @@ class Grid:
         """The rows, with a merged cell's value in every cell that it covers."""
         rows = self.rows.copy()
         for down, across in self.merges:
-            if down.start >= len(rows) or across.start >= len(rows[0]):
-                continue
             value = self.rows[down.start][across.start]
-            for r in range(down.start, min(down.stop, len(rows))):
+            for r in down:
                 if rows[r] is self.rows[r]:
                     rows[r] = rows[r].copy()
-                for c in range(across.start, min(across.stop, len(rows[r]))):
+                for c in across:
                     rows[r][c] = value if rows[r][c] == "" else rows[r][c]
         return rows
 
@@ -83,22 +90,26 @@ def _table(grid: Grid, region: Region, title: str) -> Table:
     used = [c for c in region.columns if any(grid.rows[r][c] != "" for r in region.table)]
     left, right = used[0], used[-1] + 1
     # A colour beside a row, in a column of its own, still belongs to that row.
-    for r in region.table if grid.fills else []:
-        beside = {c: fill for c, fill in grid.fills.get(r, {}).items() if c in region.columns}
+    for r in filter(grid.fills.__contains__, region.table):
+        beside = {c: fill for c, fill in grid.fills[r].items() if c in region.columns}
         for edge, inside in ((used[0] - 1, used[0]), (used[-1] + 1, used[-1])):
             if edge in beside and beside[edge] != beside.get(inside):
                 left, right = min(left, edge), max(right, edge + 1)
-    rows = [grid.spread[r][left:right] for r in region.table]
+    rows = [grid.spread[r] for r in region.table]
+    if right - left < len(rows[0]):
+        rows = [row[left:right] for row in rows]
     header = _header([grid.rows[r][left:right] for r in region.table[:2]], rows)
     body = region.table[len(header) :]
     notes = [] if header else ["It has no header row."]
-    if header and (repeats := [r + 1 for r in body if grid.spread[r][left:right] == rows[0]]):
+    if header and rows.count(rows[0]) > 1:
+        repeats = [r + 1 for r, row in zip(region.table, rows, strict=True) if row == rows[0]][1:]
         notes.append(f"These rows repeat the header: {listed(repeats)}.")
     colours = grid.fills.get(region.table[0], {}) if header else {}
     if len(set(colours.values())) > 1:
         named = [f"{rows[0][c - left]} {fill}" for c, fill in colours.items() if left <= c < right]
         notes.append(f"Header fills: {', '.join(named)}.")
-    return Table(
+    # Validation would copy every row, which costs as much as all the rest.
+    return Table.model_construct(
         title=title,
         where=f"sheet {grid.sheet}" if grid.sheet else "",
         columns=column_names(header, right - left),
@@ -124,7 +135,8 @@ def _header(unmerged: list[list[Cell]], rows: list[list[Cell]]) -> list[list[Cel
         return [first, second]
     if not heads_numbers:
         return [first]
-    if second[0] == "" or all(str(cell)[:1] in "([" for cell in second):
+    kinds = zip(second, column_kinds(body, len(second)), strict=True)
+    if all(str(cell)[:1] in "([" or (c and is_value(kind)) for c, (cell, kind) in enumerate(kinds)):
         return [first, second]
     if "" not in second and ("" in first[1:] or len(set(first)) * 2 <= len(first)):
         groups = accumulate(map(str, first), lambda group, cell: cell or group)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -19,6 +20,7 @@ _DATE = re.compile(r"\d{1,4}([-/.])(?:\d\d?|[A-Za-z]{3})\1\d{1,4}(?:[ T]\d.*)?|\
 _NO_VALUE = {"", "-", "–", "—", "?", "n/a", "na", "null", "nan", "#n/a", "none", "unknown", "tbd"}
 
 
+@lru_cache(maxsize=4096, typed=True)
 def kind_of(cell: Cell) -> Kind:
     text = str(cell).strip()
     if text.lower() in _NO_VALUE:

@@ -1,6 +1,7 @@
 """What an HTML element is: furniture, hidden, a header cell, a coloured cell."""
 
 import re
+from itertools import islice
 
 from bs4 import Tag
 
@@ -17,6 +18,7 @@ _FURNITURE = {
     *("mw-editsection", "mw-cite-backlink", "mw-jump-link", "printfooter", "Inline-Template"),
     *("geo-nondefault", "geo-multi-punct", "headerlink", "cookie-banner", "cookie-consent"),
 }
+_NEARBY = 100
 _MENU_ROLES = {"navigation", "banner", "contentinfo", "search"}
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*(#\w+|rgb\([^)]*\)|[a-z]+)", re.IGNORECASE)
@@ -44,11 +46,12 @@ def is_dropped(tag: Tag) -> bool:
 def is_menu(tag: Tag) -> bool:
     if tag.name == "nav" or attribute(tag, "role") in _MENU_ROLES:
         return True
-    return (
-        tag.name in ("header", "footer")
-        and not tag.find_parent(["article", "main", "section", "blockquote"])
-        and not tag.find(["h1", "time"])
-    )
+    if tag.name not in ("header", "footer"):
+        return False
+    # An article's own header holds its title, author and date.
+    around = {parent.name for parent in islice(tag.parents, _NEARBY)}
+    within = {node.name for node in islice(tag.descendants, _NEARBY) if isinstance(node, Tag)}
+    return not (around & {"article", "main", "section", "blockquote"} or within & {"h1", "time"})
 
 
 def rows_of(table: Tag) -> list[list[Tag]]:

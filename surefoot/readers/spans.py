@@ -8,6 +8,8 @@ from surefoot.evidence.sources import Cell, Table
 from surefoot.readers.header import column_names, is_header
 
 MAX_CELLS = 10_000_000
+MAX_REPEATED_CHARACTERS = 20_000_000
+"""Of the copies that merged cells make in one table."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,6 +29,14 @@ def check_size(rows: int, columns: int, name: str) -> None:
         raise UnreadableFile(
             f"{name} is too large: a table spans {rows:,} rows by {columns:,} columns, over the"
             f" limit of {MAX_CELLS:,} cells. Split it, or clear stray cells far from the data."
+        )
+
+
+def check_repeats(characters: int, name: str) -> None:
+    if characters > MAX_REPEATED_CHARACTERS:
+        raise UnreadableFile(
+            f"{name} is too large: its merged cells repeat over {MAX_REPEATED_CHARACTERS:,}"
+            " characters. Unmerge them."
         )
 
 
@@ -63,12 +73,16 @@ def _laid_out(boxes: Sequence[Sequence[Box]], name: str) -> list[list[Box]]:
     """Each box in every cell that it covers, without columns in which no box starts."""
     grid: list[dict[int, Box]] = [{} for _ in boxes]
     starts: set[int] = set()
+    repeated = 0
     for top, row in enumerate(boxes):
         left = 0
         for box in row:
             while left in grid[top]:
                 left += 1
             check_size(len(grid), left + box.columns, name)
+            copies = min(box.rows, len(grid) - top) * box.columns - 1
+            repeated += copies * (len(box.text) + 1)
+            check_repeats(repeated, name)
             starts.add(left)
             covered = dict.fromkeys(range(left, left + box.columns), box)
             grid[top].update(covered)

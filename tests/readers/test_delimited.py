@@ -68,6 +68,16 @@ def test_a_header_is_told_from_data(read_one, text, columns):
     assert table.columns == columns
 
 
+def test_a_header_alone_is_a_table_with_no_rows(read_one):
+    (table,) = read_one("a.csv", "name,amount\n").tables
+    assert (table.columns, table.rows, table.notes) == (["name", "amount"], [], [])
+
+
+def test_a_first_row_with_no_figures_is_not_taken_for_units(read_one):
+    (table,) = read_one("a.csv", "name,city,n\n,Oslo,pending\nBob,Rome,7\nCy,Bern,3").tables
+    assert table.rows[0] == ["", "Oslo", "pending"]
+
+
 def test_ragged_rows_are_kept_and_pointed_out(read_one):
     (table,) = read_one("a.csv", "name,amount\nAnn,1,200\nBob\nCy,30").tables
     assert table.rows == [["Ann", "1", "200"], ["Bob", "", ""], ["Cy", "30", ""]]

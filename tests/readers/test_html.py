@@ -62,6 +62,12 @@ def test_cells_show_what_a_reader_sees():
     assert table.fills == [(0, 0, "#CCFFCC"), (0, 1, "#CCFFCC"), (0, 2, "#FF0000")]
 
 
+def test_a_data_table_folded_into_a_navigation_box_is_kept():
+    inner = "<table class=wikitable><tr><th>x<th>y<tr><td>1<td>2</table>"
+    (table,) = page(f"<table class=navbox><tr><th>By year<tr><td>{inner}</table>").tables
+    assert table.rows == [["1", "2"]]
+
+
 def test_an_infobox_has_no_header():
     (table,) = page(
         "<table><tr><th colspan=2>Oslo<tr><th>Country<td>Norway<tr><th>Founded<td>1048</table>"
@@ -103,8 +109,9 @@ def test_text_after_an_early_end_of_page_is_kept():
     [
         "<table><tr><th>a<th>" * 50 + "x",
         "<table><tr>" + "<td colspan=1000 rowspan=0>x" * 50 + "<tr><td>y" * 5000,
+        "<table><tr><th>a<th>b<th>c<tr><td>1<td>2<td>3<tr><td colspan=3>" * 25,
     ],
-    ids=["deep", "wide"],
+    ids=["deep", "wide", "multiplying"],
 )
 def test_a_table_past_the_limits_is_refused(body):
     with pytest.raises(UnreadableFile, match=r"nests tables|too large"):

@@ -163,6 +163,17 @@ def test_one_far_cell_is_refused_before_it_takes_the_memory(book, saved):
         saved()
 
 
+def test_one_long_text_shared_by_many_cells_is_refused(book, read_one, zipped):
+    book.save(file := BytesIO())
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    rows = "".join(f'<row><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 601))
+    parts["xl/worksheets/sheet1.xml"] = f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+    parts["xl/sharedStrings.xml"] = f"<sst><si><t>{'x' * 10**6}</t></si></sst>"
+    with pytest.raises(UnreadableFile, match="too large"):
+        read_one("a.xlsx", zipped(parts))
+
+
 def test_the_old_format_keeps_merges_fills_percents_and_dates(read_one):
     (table,) = read_one("a.xls", Path(__file__).with_name("plan.xls").read_bytes()).tables
     assert table.rows == [["North", "12.5%", "2024-03-03"], ["North", "50%", "2024-03-04"]]

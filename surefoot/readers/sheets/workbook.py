@@ -4,6 +4,7 @@ import datetime
 import math
 import unicodedata
 from io import BytesIO
+from typing import Any
 
 from python_calamine import (
     CalamineSheet,
@@ -20,7 +21,7 @@ from surefoot.readers.package import LEGACY_OFFICE, Package, encrypted
 from surefoot.readers.perception import Perception
 from surefoot.readers.sheets.marks import Marks
 from surefoot.readers.sheets.xlsx import XlsxMarks
-from surefoot.readers.spans import check_size
+from surefoot.readers.spans import check_repeats, check_size
 from surefoot.results import Attachment
 
 
@@ -85,10 +86,10 @@ def _grid(sheet: CalamineSheet, marks: Marks, name: str) -> Grid:
     ]
     height, width = (max(ends) + 1 for ends in zip(*corners, strict=True))
     check_size(height, width, name)
-    rows = [
-        [_cell(value) for value in row] + [""] * (width - len(row))
-        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    ]
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for row in rows:
+        row[:] = map(_cell, row)
+        row += [""] * (width - len(row))
     rows += [[""] * width for _ in range(height - len(rows))]
     for r, c, code in marks.formats:
         if r < height and c < width and not isinstance(number := rows[r][c], str):
@@ -99,7 +100,10 @@ def _grid(sheet: CalamineSheet, marks: Marks, name: str) -> Grid:
         (range(top, min(bottom + 1, height)), range(left, min(right + 1, width)))
         for (top, left), (bottom, right) in sheet.merged_cell_ranges
     ]
-    check_size(sum(len(down) * len(across) for down, across in merges), 1, name)
+    merges = [(down, across) for down, across in merges if down and across]
+    check_repeats(
+        sum((len(d) * len(a) - 1) * (len(str(rows[d[0]][a[0]])) + 1) for d, a in merges), name
+    )
     for down, across in merges:
         if fill := marks.fills.get(down.start, {}).get(across.start):
             for r in down:
@@ -114,6 +118,8 @@ def _cell(value: object) -> Cell:
         if value.is_integer() and abs(value) < 2**53:
             return int(value)
         return value if math.isfinite(value) else str(value)
+    if isinstance(value, datetime.date):
+        return str(value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int):

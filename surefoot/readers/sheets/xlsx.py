@@ -9,7 +9,7 @@ import re
 from functools import lru_cache
 
 from surefoot.readers.drawings import Drawings
-from surefoot.readers.package import Package, value_of
+from surefoot.readers.package import MAX_UNPACKED_BYTES, Package, beside, check_unpacked, value_of
 from surefoot.readers.sheets.colours import styles_of
 from surefoot.readers.sheets.marks import Marks
 from surefoot.readers.spans import MAX_CELLS, check_size
@@ -33,6 +33,12 @@ class XlsxMarks:
         }
         self._styles = styles_of(package, workbook)
         self._is_stale = value_of(root.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
+        self._lengths = [
+            len(entry)
+            for part in [beside(workbook, "sharedStrings.xml")]
+            if part in package
+            for entry in package.read(part).split(b"si>")[1::2]
+        ]
         self.drawings = Drawings(package)
 
     def of(self, sheet: str) -> Marks:
@@ -41,6 +47,7 @@ class XlsxMarks:
         if prefix := re.search(rb"<(\w+:)worksheet\b", xml[:2000]):
             xml = xml.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
         self._check_extent(xml)
+        self._check_shared_text(xml)
         marks = Marks()
         self._styled(xml, marks)
         self._formulas(xml, marks)
@@ -67,6 +74,13 @@ class XlsxMarks:
         for cell in re.finditer(rb"""<c [^<>]*?\br=["']([A-Z]{1,3})(\d+)[^<>]*(?<!/)><[^/]""", xml):
             rows, columns = max(rows, int(cell[2])), max(columns, _column(cell[1]) + 1)
         check_size(rows, columns, self._package.name)
+
+    def _check_shared_text(self, xml: bytes) -> None:
+        """Each cell gets its own copy of a shared string, so these unpack a second time."""
+        lengths = self._lengths
+        if max(lengths, default=0) * xml.count(b"</v>") > MAX_UNPACKED_BYTES:
+            used = map(int, re.findall(rb"""t=["']s["'][^<>]*>\s*<v>(\d{1,9})<""", xml))
+            check_unpacked(self._package.name, sum(lengths[n] for n in used if n < len(lengths)), 1)
 
     def _styled(self, xml: bytes, marks: Marks) -> None:
         if not self._styles:
