@@ -21,7 +21,8 @@ csv.field_size_limit(2**31 - 1)
 
 
 def read_delimited(attachment: Attachment, _: Perception) -> list[Source]:
-    name, text = attachment.name, unfenced(decode(attachment))
+    text, notes = decode(attachment)
+    name, text = attachment.name, unfenced(text)
     if declared := re.match(r'"?sep=(.)"?(?=\n)', text):
         text = text[declared.end() :]
     lines = [f"{line}\n" for line in text.split("\n")]
@@ -32,7 +33,7 @@ def read_delimited(attachment: Attachment, _: Perception) -> list[Source]:
     rows: list[list[Cell]] = [
         [*map(str.strip, record), *[""] * (width - len(record))] for record in records
     ]
-    source = Source(title=name, blocks=blocks_of(Grid(rows)))
+    source = Source(title=name, blocks=blocks_of(Grid(rows)), notes=notes)
     for table in source.tables:
         named = max((c + 1 for c, column in enumerate(table.columns) if column), default=0)
         if short := [n for n in table.row_numbers if len(records[n - 1]) < named]:

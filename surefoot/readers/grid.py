@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
 
 from surefoot.evidence.lines import row_text
 from surefoot.evidence.sources import Cell, Passage, Table
@@ -139,8 +138,10 @@ def _header(unmerged: list[list[Cell]], rows: list[list[Cell]]) -> list[list[Cel
     if all(str(cell)[:1] in "([" or (c and is_value(kind)) for c, (cell, kind) in enumerate(kinds)):
         return [first, second]
     if "" not in second and ("" in first[1:] or len(set(first)) * 2 <= len(first)):
-        groups = accumulate(map(str, first), lambda group, cell: cell or group)
-        return [[*groups], second]
+        groups = first.copy()
+        for c in range(1, len(groups)):
+            groups[c] = groups[c - 1] if groups[c] == "" else groups[c]
+        return [groups, second]
     return [first]
 
 

@@ -20,7 +20,7 @@ _TAG = re.compile(r"</?(?:a|b|i|u|s|em|strong|span|sub|sup|kbd|img|code|small|fo
 
 
 def read_markdown(attachment: Attachment, _: Perception) -> list[Source]:
-    text = decode(attachment)
+    text, notes = decode(attachment)
     blocks: list[Passage | Table] = []
     if front := _FRONT_MATTER.match(text):
         blocks.append(Passage(kind="verbatim", text=front[1], where="line 2"))
@@ -60,7 +60,7 @@ def read_markdown(attachment: Attachment, _: Perception) -> list[Source]:
                 heading = words if tokens[index - 1].type == "heading_open" else heading
                 blocks.append(Passage(text=marker + words, where=where, heading=heading))
                 marker = ""
-    return [Source(title=attachment.name, blocks=blocks, links=links)]
+    return [Source(title=attachment.name, blocks=blocks, links=links, notes=notes)]
 
 
 def _words(inline: Token, links: list[Link]) -> str:

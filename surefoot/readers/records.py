@@ -22,12 +22,13 @@ _BETWEEN_VALUES = re.compile(r"(?:[\s,]+|//[^\n]*)*+")
 
 def read_json(attachment: Attachment, _: Perception) -> list[Source]:
     name = attachment.name
-    values, numbers = _values(unfenced(decode(attachment)), name)
+    text, notes = decode(attachment)
+    values, numbers = _values(unfenced(text), name)
     is_lines = len(values) > 1 or name.lower().endswith((".jsonl", ".ndjson"))
     if is_lines and _are_records(values):
-        return [Source(title=name, blocks=list(tables_of(values, "", name, numbers)))]
+        return [Source(title=name, blocks=list(tables_of(values, "", name, numbers)), notes=notes)]
     blocks = _blocks(values[0] if len(values) == 1 else values, "", name) if values else []
-    return [Source(title=name, blocks=list(blocks))]
+    return [Source(title=name, blocks=list(blocks), notes=notes)]
 
 
 def tables_of(

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from surefoot.errors import UnreadableFile
 from surefoot.evidence.sources import Passage, Source
@@ -12,7 +12,7 @@ from surefoot.readers.perception import Perception
 from surefoot.readers.wrapping import joined, unwrapped
 from surefoot.results import Attachment
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932", "gb18030", "cp949", "cp1251"]
 LINES_PER_PASSAGE = 20
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\ue000-\uf8ff]")
@@ -21,21 +21,22 @@ _COLUMN_GAP = re.compile(r"\S(?:\t| {3,}| \| )\s*\S")
 
 
 def read_text(attachment: Attachment, _: Perception) -> list[Source]:
+    text, notes = decode(attachment)
     passages: list[Passage] = []
-    for number, lines in _paragraphs(decode(attachment)):
+    for number, lines in _paragraphs(text):
         if any(_COLUMN_GAP.search(line) for line in lines):
             passages += _verbatim(number, lines)
             continue
         for line in unwrapped(lines):
             passages.append(Passage(text=joined(line), where=f"line {number}"))
             number += len(line)
-    return [Source(title=attachment.name, blocks=[*passages])]
+    return [Source(title=attachment.name, blocks=[*passages], notes=notes)]
 
 
 def read_code(attachment: Attachment, _: Perception) -> list[Source]:
-    paragraphs = _paragraphs(decode(attachment))
-    passages = [passage for paragraph in paragraphs for passage in _verbatim(*paragraph)]
-    return [Source(title=attachment.name, blocks=[*passages])]
+    text, notes = decode(attachment)
+    passages = [passage for paragraph in _paragraphs(text) for passage in _verbatim(*paragraph)]
+    return [Source(title=attachment.name, blocks=[*passages], notes=notes)]
 
 
 def read_unlisted(attachment: Attachment, perception: Perception) -> list[Source]:
@@ -48,17 +49,28 @@ def read_unlisted(attachment: Attachment, perception: Perception) -> list[Source
         ) from error
 
 
-def decode(attachment: Attachment) -> str:
-    """The file's text, with `\\n` for every line ending."""
+def decode(attachment: Attachment) -> tuple[str, list[str]]:
+    """The file's text, with `\\n` for every line ending, and a note if its encoding is a guess."""
     matches = from_bytes(
         attachment.data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
     )
-    # They are ranked by how much like prose they look, which is no reason to doubt valid UTF-8.
-    text = str(min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=""))
-    if not text or len(_CONTROL.findall(start := text[:10_000])) > 1 + len(start) // 50:
+    best = min(matches, key=_doubt, default=None)
+    text = str(best or "")
+    if not best or len(_CONTROL.findall(start := text[:10_000])) > 1 + len(start) // 50:
         raise UnreadableFile(f"{attachment.name} is not text, or is corrupt. Save it as UTF-8.")
+    notes = []
+    if _doubt(best)[0] and sum(match.chaos - best.chaos < 0.1 for match in matches) > 1:
+        notes.append(
+            f"It is not UTF-8, and is read as {best.encoding}."
+            " If letters look wrong, save it as UTF-8."
+        )
     text = _NOISE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text), notes
+
+
+def _doubt(match: CharsetMatch) -> tuple[bool, float, int]:
+    """Valid UTF-8 wins however odd its text. A tie goes to the commoner code page."""
+    return "utf_8" not in match.could_be_from_charset, match.chaos, ENCODINGS.index(match.encoding)
 
 
 def unfenced(text: str) -> str:

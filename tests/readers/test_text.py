@@ -52,6 +52,7 @@ def test_code_is_verbatim(read_one):
     [
         ("name,city\nJosé,Zürich\nRenée,São Paulo", "cp1252"),
         ("item,price\n“Café” au lait,€3\nTea,£2", "cp1252"),
+        ("item,price\nTea,£2", "cp1252"),
         ("José,Zürich", "utf-8-sig"),
         ("José,Zürich", "utf-16"),
         ("27 ℃, 84 µm, 15 ㎡, № 47 ✅", "utf-8"),
@@ -61,6 +62,12 @@ def test_code_is_verbatim(read_one):
 )
 def test_common_encodings_give_the_same_text(read_one, text, encoding):
     assert read_one("a.log", text.encode(encoding)).blocks[0].text == text
+
+
+def test_an_ambiguous_code_page_is_named_in_a_note(read_one):
+    source = read_one("a.csv", "name\nJosé\n".encode("cp1252"))
+    assert source.tables[0].rows == [["José"]] and "cp1252" in source.notes[0]
+    assert read_one("a.csv", "name\nJosé\n").notes == []
 
 
 def test_markdown_keeps_headings_tables_code_and_links(read_one):

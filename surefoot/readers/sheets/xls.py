@@ -11,12 +11,18 @@ from surefoot.readers.sheets.marks import Marks, telling_format
 class XlsMarks:
     def __init__(self, data: bytes) -> None:
         self._book = book = xlrd.open_workbook(
-            file_contents=data, formatting_info=True, ragged_rows=True, logfile=StringIO()
+            file_contents=data,
+            formatting_info=True,
+            ragged_rows=True,
+            ignore_workbook_corruption=True,
+            logfile=StringIO(),
         )
         self._styles: list[tuple[str, str]] = []
         for style in book.xf_list:
             ground, number = style.background, book.format_map.get(style.format_key)
-            rgb = ground.fill_pattern and book.colour_map.get(ground.pattern_colour_index)
+            rgb = (
+                ground and ground.fill_pattern and book.colour_map.get(ground.pattern_colour_index)
+            )
             fill = f"#{bytes(rgb).hex().upper()}" if rgb else ""
             self._styles.append((fill, telling_format((number and number.format_str) or "")))
 
