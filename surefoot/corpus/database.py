@@ -1,22 +1,19 @@
 """The index's tables, and how a file's chunks get in and out of them."""
 
 import hashlib
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import lru_cache
 from pathlib import Path
 
 from surefoot.corpus.chunks import Chunk
+from surefoot.corpus.words import words_of
 from surefoot.errors import ServiceUnavailable, UsageError
-from surefoot.evidence.terms import terms
 
 FORMAT = 1
-"""Raise it when the tables, `Source` or `terms` change."""
+"""Raise it when the tables, `Source` or `words_of` change."""
 PART_BITS = 24
 """A row of `words` has its source's id above this many bits, and its own number below."""
-_CAPITALS = re.compile(r"\b[A-Z][A-Z&]*[A-Z]\b")
 
 SCHEMA = f"""
 BEGIN;
@@ -28,7 +25,7 @@ CREATE TABLE sources (
     id INTEGER PRIMARY KEY, file INTEGER NOT NULL, key BLOB NOT NULL, json TEXT NOT NULL
 );
 CREATE INDEX sources_by_file ON sources (file);
-CREATE VIRTUAL TABLE words USING fts5 (terms, tokenize = 'ascii');
+CREATE VIRTUAL TABLE words USING fts5 (terms, tokenize = 'porter ascii');
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -79,15 +76,6 @@ def set_chunks(db: sqlite3.Connection, file: int, chunks: Iterable[Chunk]) -> No
 def _add(db: sqlite3.Connection, file: int, key: bytes, chunk: Chunk) -> None:
     added = db.execute("INSERT INTO sources VALUES (NULL, ?, ?, ?)", (file, key, chunk.source))
     for rowid, text in enumerate(chunk.texts, (added.lastrowid or 0) << PART_BITS):
-        db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (rowid, index_terms(text)))
-
-
-def index_terms(text: str) -> str:
-    """Separated by spaces."""
-    return " ".join(map(_terms_of_word, text.split()))
-
-
-@lru_cache(maxsize=200_000)
-def _terms_of_word(word: str) -> str:
-    # In capitals, stop words are names: US, WHO, AT&T.
-    return " ".join(terms(word)) or "".join(_CAPITALS.findall(word)).replace("&", "").lower()
+        db.execute(
+            "INSERT INTO words (rowid, terms) VALUES (?, ?)", (rowid, " ".join(words_of(text)))
+        )

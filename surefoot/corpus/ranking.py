@@ -3,7 +3,8 @@
 import re
 import sqlite3
 
-from surefoot.corpus.database import PART_BITS, index_terms
+from surefoot.corpus.database import PART_BITS
+from surefoot.corpus.words import words_of
 from surefoot.evidence.sources import Source
 from surefoot.evidence.terms import CJK
 
@@ -27,7 +28,7 @@ def best_sources(db: sqlite3.Connection, query: str, limit: int) -> list[Source]
 
 def _best_ids(db: sqlite3.Connection, query: str, limit: int) -> list[int]:
     """Scores the chunks that hold a rare term or all the common ones, and others only if short."""
-    wanted = dict.fromkeys(index_terms(query).split())
+    wanted = dict.fromkeys(words_of(query))
     counts = {phrase: _count(db, phrase) for phrase in map(_phrase, wanted)}
     phrases = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:MAX_QUERY_TERMS]
     rare = [phrase for phrase in phrases if counts[phrase] < COMMON]
@@ -46,7 +47,7 @@ def _best_ids(db: sqlite3.Connection, query: str, limit: int) -> list[int]:
 
 
 def _phrase(term: str) -> str:
-    # Terms hold no quote marks. CJK is indexed in pairs, so one character is a pair's start.
+    # CJK is indexed in pairs, so one character is a pair's start.
     return f'"{term}"*' if _LONE_CHARACTER.fullmatch(term) else f'"{term}"'
 
 
