@@ -17,6 +17,7 @@ _HINTS = [
     (r"No module named", "Only the standard library is here, and nothing can be installed."),
     (r"EOFError: EOF when reading", "There is no input(). Put the values in the code."),
     (r"start new thread|not support processes", "There are no threads or processes here."),
+    (r"RecursionError", "Check the base case, or use a loop instead of recursion."),
     (r"NameError", "Nothing is kept between calls. Define and import everything in this one."),
 ]
 

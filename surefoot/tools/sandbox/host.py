@@ -14,14 +14,15 @@ from surefoot.tools.sandbox.output import Output
 _GUEST_FOLDER = "/task"
 _FLOOD_BYTES = 1_000_000
 _WASM_STACK_BYTES = 2_000_000
+"""Wasmtime aborts if this is over 2 MiB."""
 _THREAD_STACK_BYTES = 16 * 2**20
 
 
 def build(workshop: Path) -> Path:
-    import componentize_py
+    import componentize_py  # type: ignore[import-untyped]
 
     portable, native = workshop / "python.wasm", workshop / "python.cwasm"
-    componentize_py.componentize(  # type: ignore[attr-defined]
+    componentize_py.componentize(
         wit_path=[workshop / "sandbox.wit"],
         worlds=["sandbox"],
         features=[],

@@ -47,7 +47,7 @@ def run_python(
         # The file is damaged, or was compiled for another processor.
         runtime.unlink(missing_ok=True)
         reply, names = _run(code, files, ensure_runtime(cache, stop), stop, limits)
-    opened = [names[name] for name in reply.get("opened", [])]
+    opened = list(dict.fromkeys(names[name] for name in reply.get("opened", [])))
     return Execution(reply.get("output", ""), _error(reply, limits, list(names)), opened)
 
 
@@ -109,6 +109,6 @@ def _error(reply: Message, limits: Limits, names: list[str]) -> str | None:
                 " Set SUREFOOT_CACHE to a folder on a local disk."
             )
         case "trap" | "crash":
-            return f"The interpreter ended abruptly ({error}). Avoid deep recursion and os._exit."
+            return f"The interpreter ended abruptly ({error}). Use loops, not deep recursion."
     hint = too_large if error.endswith("MemoryError") else hint_for(error, names)
     return f"{error}\n{hint}".strip() or None

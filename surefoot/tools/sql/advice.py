@@ -15,21 +15,21 @@ _HINTS = [
         r"must appear in the GROUP BY",
         "For the row with the largest value, write ORDER BY ... DESC LIMIT 1 instead of MAX.",
     ),
+    (r"Overflow in", "Cast one side to DOUBLE or HUGEINT."),
+    (r"(?i)division by zero", "Divide by NULLIF(x, 0)."),
     (
         r"Conversion Error|Cannot compare values|No function matches",
-        "Mind the types below: write numbers bare (1234.5) and dates as '2001-12-31', and use LIKE"
-        " only on TEXT. Add _text to a column's name for its text as written.",
+        "Mind the types below: write numbers bare (1234.5), dates as '2001-12-31' or year(d),"
+        " and use LIKE only on TEXT. Add _text to a column's name for its text as written.",
     ),
 ]
 
 
-def advice(error: str, sql: str, tables: list[TypedTable]) -> str:
+def advice(error: str, tables: list[TypedTable]) -> str:
     cause = re.split(r"\n\s*\n|\n\s*Candidate|\nLINE \d|You might need to add", error)[0]
     first = one_line(re.sub(r"^[\w ]+ Error: ", "", cause), 300)
     lines = [first if first.endswith((".", "?", "!")) else f"{first}."]
-    if "`" in sql:
-        lines.append("Write column names bare, without backticks.")
-    elif error.startswith("Parser Error"):
+    if error.startswith("Parser Error"):
         lines.append("Write one DuckDB SELECT, with column names exactly as the schema has them.")
     lines += [hint for pattern, hint in _HINTS if re.search(pattern, error)][:1]
     for table in tables:

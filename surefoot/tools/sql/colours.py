@@ -5,7 +5,7 @@ from functools import lru_cache
 
 _HUES = [
     (15, "red"),
-    (42, "orange"),
+    (47, "orange"),
     (70, "yellow"),
     (170, "green"),
     (190, "cyan"),

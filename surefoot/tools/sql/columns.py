@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from surefoot.evidence.sources import Cell
 from surefoot.tools.sql.dates import is_date, read_dates
-from surefoot.tools.sql.numbers import read_numbers
-from surefoot.tools.sql.reading import FOOTNOTE, Reading, is_placeholder, quoted
+from surefoot.tools.sql.numbers import is_number, read_numbers
+from surefoot.tools.sql.reading import FOOTNOTE, Reading, is_placeholder, quoted, without
 
 _SAMPLE = 200
 _FOOTNOTES = re.compile(rf"(?m)(?<=[^\n\] ])(?: ?{FOOTNOTE})+$")
@@ -14,26 +14,30 @@ _FOOTNOTES = re.compile(rf"(?m)(?<=[^\n\] ])(?: ?{FOOTNOTE})+$")
 
 def texts_of(cells: Sequence[Cell]) -> list[str]:
     """Each cell on one line, with single spaces, as the model is shown it."""
+    kinds = set(map(type, cells))
     # A spreadsheet shows 15 digits, and what lies beyond is the noise of binary fractions.
-    texts = [f"{cell:.15g}" if type(cell) is float else str(cell) for cell in cells]
+    if kinds == {float}:
+        return ("%.15g " * len(cells) % tuple(cells)).split()
+    if float in kinds:
+        texts = [f"{cell:.15g}" if type(cell) is float else str(cell) for cell in cells]
+    else:
+        texts = list(map(str, cells))
+    if str not in kinds:
+        return texts
     joined = f" {' '.join(filter(None, texts))} "
     if joined.isprintable() and "  " not in joined:
         return texts
     return [" ".join(text.split()) for text in texts]
 
 
-def read_column(cells: Sequence[Cell], texts: list[str], voters: list[int] | None) -> Reading:
-    """Only the cells at `voters` (None means all) have a say in the type."""
-    sample = sample_of(texts if voters is None else [texts[n] for n in voters])
+def read_column(cells: Sequence[Cell], texts: list[str], odd: set[int]) -> Reading:
+    """The `odd` rows, such as totals, have no say in the type."""
+    sample = sample_of(without(texts, odd))
     reading = None
     if sum(map(is_date, sample)) * 4 > len(sample):
-        reading = read_dates(texts, voters)
-    if not reading and sum(bool(re.search("[0-9]", text)) for text in sample) * 4 >= len(sample):
-        kinds = set(map(type, cells))
-        stored = frozenset(
-            () if kinds <= {str, int} else (n for n, c in enumerate(cells) if type(c) is float)
-        )
-        reading = read_numbers(texts, voters, stored)
+        reading = read_dates(texts, odd)
+    if not reading and sum(map(is_number, sample)) * 4 >= len(sample):
+        reading = read_numbers(cells, texts, odd)
     return reading or _read_text(texts)
 
 

@@ -69,11 +69,12 @@ class Database:
             self._start(stop)
             usage = Usage(**self._ask({"step": "parse", "sql": sql}, stop, sql))
             if refused := set(usage.table_functions) - _GENERATORS:
-                raise ToolError(f"{min(refused)}() is not available. {self._offer()}")
+                raise ToolError(f"{min(refused)} is not available. {self._offer()}")
             read = {name: self._resolve(name) for name in usage.tables}
             for table, suffix in read.values():
                 self._load(table, suffix, usage, stop)
             tables = list(dict.fromkeys(table for table, _ in read.values()))
+            _refuse_quoted_fractions(tables, usage)
             caps = {"rows": self._limits.rows, "characters": self._limits.characters}
             reply = self._ask({"step": "run", "sql": sql} | caps, stop, sql, tables)
         remarks = _remarks(list(read.values()), usage)
@@ -114,11 +115,12 @@ class Database:
         return f"The tables are: {listed(self._tables, 30)}."
 
     def _load(self, table: TypedTable, suffix: str, usage: Usage, stop: Stop) -> None:
-        extras = table.named(usage.columns)
-        name, wanted = table.name + suffix, [extra.name for extra in extras]
+        name = table.name + suffix
+        whole = usage.star or usage.whole_rows
+        wanted = [] if suffix == CELLS else table.needed(suffix, set(usage.columns), whole)
         if self._loaded.get(name) == wanted:
             return
-        contents = table.contents(suffix, extras)
+        contents = table.contents(suffix, wanted)
         columns = [(column, type_, "\n".join(values)) for column, type_, values in contents]
         request = {"step": "load", "name": name, "columns": columns, "rows": len(contents[0][2])}
         self._ask(request, stop)
@@ -149,8 +151,16 @@ class Database:
                 f"The query {cause} and was stopped. Check its joins and recursion, or simplify it."
             ) from None
         if "error" in reply:
-            raise ToolError(advice(reply["error"], sql, tables or []))
+            raise ToolError(advice(reply["error"], tables or []))
         return reply
+
+
+def _refuse_quoted_fractions(tables: list[TypedTable], usage: Usage) -> None:
+    """DuckDB would round `'3.4'` to the column's type, and so find it equal to 3."""
+    numeric = {c.name for table in tables for c in table.columns if c.reading.is_number}
+    for column, text in usage.matches + usage.bounds:
+        if column in numeric and re.fullmatch(r"-?\d*\.\d+", text):
+            raise ToolError(f"{column} is a number. Write {text} without quotes.")
 
 
 def _remarks(read: list[tuple[TypedTable, str]], usage: Usage) -> list[str]:

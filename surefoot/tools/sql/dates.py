@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from datetime import datetime
+from itertools import repeat
 
-from surefoot.tools.sql.reading import FOOTNOTE, Reading, is_placeholder, quoted
+from surefoot.tools.sql.reading import FOOTNOTE, Reading, is_placeholder, quoted, without
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -35,10 +36,10 @@ _MARKS = re.compile(rf"(?: ?(?:{FOOTNOTE}|[*†‡]))+$")
 _Parts = dict[str, str]
 
 
-def read_dates(texts: list[str], voters: list[int] | None) -> Reading | None:
-    """None unless most of the cells at `voters` (None means all) are dates."""
-    votes = Counter(texts if voters is None else [texts[n] for n in voters])
-    distinct = dict.fromkeys(texts)
+def read_dates(texts: list[str], odd: set[int]) -> Reading | None:
+    """None unless most of the cells outside the `odd` rows are dates."""
+    votes = Counter(without(texts, odd))
+    distinct = dict.fromkeys([*votes, *(texts[n] for n in odd)])
     moments = {text: text for text in distinct if _is_iso(text)}
     parsed = {text: parts for text in distinct if text not in moments and (parts := _parts(text))}
     day_first, settled = _order(parsed, votes)
@@ -58,7 +59,7 @@ def read_dates(texts: list[str], voters: list[int] | None) -> Reading | None:
     if text := next((text for text, parts in kept if len(parts["year"]) == 2), None):
         notes.append(f"the century is not written, and {quoted(text)} is read as {moments[text]}")
     timed = any(len(moment) > 10 and moment[11:] != "00:00:00" for moment in moments.values())
-    values = [moments.get(text, "") for text in texts]
+    values = list(map(moments.get, texts, repeat("")))
     return Reading("TIMESTAMP" if timed else "DATE", values, notes=tuple(notes))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime, time
 from decimal import Decimal
@@ -10,7 +11,7 @@ from typing import Any
 import duckdb
 
 from surefoot.tools.child import Message, serve
-from surefoot.tools.sql.usage import usage_of
+from surefoot.tools.sql.usage import only_reads, usage_of
 
 _SETTINGS: dict[str, Any] = {
     "enable_external_access": False,
@@ -19,6 +20,8 @@ _SETTINGS: dict[str, Any] = {
     "python_enable_replacements": False,
     # With no folder for it, nothing is spilled to disk.
     "temp_directory": "",
+    # A division by zero is an error, not `inf`.
+    "ieee_floating_point_ops": False,
     "default_collation": "nocase",
     # One thread gives ties and groups the same order in every run.
     "threads": 1,
@@ -31,9 +34,11 @@ class Engine:
         self._database = duckdb.connect(config=_SETTINGS)
 
     def answer(self, request: Message) -> Message:
-        step = {"lock": self.lock, "parse": self.parse, "load": self.load, "run": self.run}
+        steps: dict[str, Callable[..., Message]] = {
+            step.__name__: step for step in (self.lock, self.parse, self.load, self.run)
+        }
         try:
-            return step[request.pop("step")](**request)  # type: ignore[operator,no-any-return]
+            return steps[request.pop("step")](**request)
         except (duckdb.OutOfMemoryException, MemoryError):
             return {"error": "", "memory": True}
         except RecursionError:
@@ -51,7 +56,7 @@ class Engine:
         tree = json.loads(text)
         if tree["error"] and tree["error_type"] == "parser":
             return {"error": f"Parser Error: {tree['error_message']}"}
-        if tree["error"] or len(tree["statements"]) != 1:
+        if tree["error"] or len(tree["statements"]) != 1 or not only_reads(tree):
             return {"error": "Send exactly one SELECT statement. The tables cannot be changed."}
         return asdict(usage_of(tree["statements"]))
 
@@ -73,19 +78,30 @@ class Engine:
         return {}
 
     def run(self, sql: str, rows: int, characters: int) -> Message:
-        result = self._database.execute(sql)
-        columns = [column[0] for column in result.description]
-        kept: list[list[str]] = []
-        total = 0
-        while batch := result.fetchmany(_BATCH):
-            total += len(batch)
-            for row in batch[: max(rows - len(kept), 0)] if characters >= 0 else ():
-                texts = [_text(value) for value in row]
-                characters -= sum(map(len, texts))
-                if characters < 0:
-                    break
-                kept.append(texts)
-        return {"columns": columns, "rows": kept, "total": total}
+        with self._database.cursor() as cursor:
+            cursor.execute("BEGIN TRANSACTION READ ONLY")
+            result = cursor.execute(sql)
+            columns = [column[0] for column in result.description]
+            casts = ["::VARCHAR" * (str(column[1]) == "INTERVAL") for column in result.description]
+            if any(casts):
+                # Python has no months, so an interval of one year would arrive as 360 days.
+                fields = ", ".join(f"#{n}{cast}" for n, cast in enumerate(casts, 1))
+                result = cursor.execute(f"SELECT {fields} FROM query(?)", [sql])
+            return {"columns": columns} | _rows(result, rows, characters)
+
+
+def _rows(result: duckdb.DuckDBPyConnection, rows: int, characters: int) -> Message:
+    kept: list[list[str]] = []
+    total = 0
+    while batch := result.fetchmany(_BATCH):
+        total += len(batch)
+        for row in batch[: max(rows - len(kept), 0)] if characters >= 0 else ():
+            texts = [_text(value) for value in row]
+            characters -= sum(map(len, texts))
+            if characters < 0:
+                break
+            kept.append(texts)
+    return {"rows": kept, "total": total}
 
 
 def _cast(column: str, type_: str) -> str:

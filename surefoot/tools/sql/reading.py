@@ -1,8 +1,9 @@
 """A column's text read as values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from surefoot.console import one_line
 
@@ -32,6 +33,15 @@ class Reading:
 def is_placeholder(text: str) -> bool:
     """A dash, `n/a` and the like: they say nothing about the type of their column."""
     return bool(_NO_VALUE.fullmatch(text.strip("-–—―−?.*† ")))
+
+
+def without(cells: list[str], rows: Collection[int]) -> list[str]:
+    if not rows:
+        return cells
+    kept: list[str] = []
+    for before, row in pairwise([-1, *sorted(rows), len(cells)]):
+        kept += cells[before + 1 : row]
+    return kept
 
 
 def listed(items: Iterable[str], most: int = 4) -> str:

@@ -27,11 +27,11 @@ def suspects_in(headers: list[str], columns: list[list[str]], coloured: set[int]
     echoes: Counter[int] = Counter()
     for header, texts in zip(headers, columns, strict=True):
         lowered, name = "\n".join(texts).lower(), header.lower()
-        if re.search(r"[^\W\d]", name) and name in lowered:
+        if re.search(r"[^\W\d]", name) and f"\n{name}\n" in f"\n{lowered}\n":
             echoes.update(n for n, text in enumerate(lowered.split("\n")) if text == name)
-        if any(stem in lowered for stem in LABEL_STEMS):
+        if stems := [stem for stem in LABEL_STEMS if stem in lowered]:
             cells = lowered.split("\n")
-            found = {text for text in set(cells) if is_label(text)}
+            found = set(filter(is_label, {text for s in stems for text in cells if s in text}))
             labels = {n: texts[n] for n, text in enumerate(cells) if text in found} | labels
     for n, echoed in echoes.items():
         others = [c[n] for h, c in zip(headers, columns, strict=True) if c[n].lower() != h.lower()]

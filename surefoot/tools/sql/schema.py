@@ -1,15 +1,16 @@
 """A table with types: what is loaded into the database, and what the model is told about it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 
 from surefoot.evidence.sources import Table
 from surefoot.tools.sql.colours import colour_name
 from surefoot.tools.sql.columns import read_column, texts_of
 from surefoot.tools.sql.measures import measure_of, measured
 from surefoot.tools.sql.names import sql_names, unused
-from surefoot.tools.sql.reading import Reading
+from surefoot.tools.sql.reading import Reading, without
 from surefoot.tools.sql.rows import judge, lone_rows, suspects_in
 
 ALL_ROWS = "_all"
@@ -43,13 +44,13 @@ class TypedTable:
         self.name = name
         self.table = table
         self.size = len(table.rows)
-        cells = [[row[n] for row in table.rows] for n in range(len(table.columns))]
+        cells = [list(map(itemgetter(n), table.rows)) for n in range(len(table.columns))]
         headers = texts_of(table.columns)
         texts = [texts_of(column) for column in cells]
         suspects = suspects_in(headers, texts, {row for row, _, _ in table.fills})
         odd = {*suspects.certain, *suspects.spanning, *suspects.labels}
-        voters = [n for n in range(self.size) if n not in odd] if 0 < len(odd) < self.size else None
-        readings = [read_column(*pair, voters) for pair in zip(cells, texts, strict=True)]
+        odd = odd if len(odd) < self.size else set()
+        readings = [read_column(*pair, odd) for pair in zip(cells, texts, strict=True)]
         self.labels = suspects.labels
         self.aside, self.doubtful = judge(suspects, texts, readings)
         self.data = [n for n in range(self.size) if n not in self.aside]
@@ -61,21 +62,26 @@ class TypedTable:
         self._offer_extras()
 
     def of_data(self, values: list[str]) -> list[str]:
-        return [values[n] for n in self.data] if self.aside else values
+        return without(values, self.aside)
 
-    def named(self, names: Iterable[str]) -> list[Extra]:
-        wanted = set(names)
-        return [extra for extra in self.extras.values() if extra.name in wanted]
+    def needed(self, suffix: str, names: set[str], whole: bool) -> list[str]:
+        """The columns to load for a query that uses `names`, or the `whole` row."""
+        shown = [column.name for column in self.columns]
+        if suffix == ALL_ROWS or not shown:
+            shown.append(self.extras["row", "kind"].name)
+        hidden = [extra.name for extra in self.extras.values() if extra.name not in shown]
+        chosen = [name for name in shown if whole or name in names] or shown[:1]
+        return chosen + [name for name in hidden if name in names]
 
-    def contents(self, suffix: str, extras: list[Extra]) -> list[Loaded]:
-        """The columns of the table itself, of its `_all` or of its `_cells`."""
+    def contents(self, suffix: str, names: list[str]) -> list[Loaded]:
+        """Columns of the table itself, of its `_all` or of its `_cells`."""
         if suffix == CELLS:
             return self._cells()
-        kind = self.extras["row", "kind"]
-        if (suffix == ALL_ROWS or not self.columns) and kind not in extras:
-            extras = [*extras, kind]
-        loaded = [(c.name, c.reading.type, c.reading.values) for c in self.columns]
-        loaded += [(extra.name, extra.type, extra.values()) for extra in extras]
+        found = {c.name: (c.name, c.reading.type, c.reading.values) for c in self.columns}
+        found |= {
+            e.name: (e.name, e.type, e.values()) for e in self.extras.values() if e.name in names
+        }
+        loaded = [found[name] for name in names]
         if suffix == ALL_ROWS:
             return loaded
         return [(name, type_, self.of_data(values)) for name, type_, values in loaded]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Literal
 
-from surefoot.tools.sql.reading import FOOTNOTE, Reading, is_placeholder
+from surefoot.tools.sql.reading import FOOTNOTE, Reading, is_placeholder, without
 
 Finding = Literal["total", "doubtful"]
 
@@ -53,11 +53,13 @@ class _Labelled:
         self._words = [c for c, r in zip(columns, readings, strict=True) if r.type == "VARCHAR"]
         self._figures = [reading.values for reading in readings if reading.is_number]
         odd = skipped | set(labels)
-        self._full = [c for c in columns if all(t or n in odd for n, t in enumerate(c))]
-        # The first sum counts the rows.
-        self._running = [_running(c, odd) for c in [["1"] * self._size, *self._figures]]
+        self._full = [c for c in columns if "" not in without(c, odd)]
+        self._odd = odd
+        # The first of these counts the rows.
+        self._summed = [["1"] * self._size, *self._figures]
+        self._running: dict[int, list[float]] = {}
         self._kept: list[int] = []
-        self._kept_running = [[0.0] for _ in self._running]
+        self._kept_running = [[0.0] for _ in self._summed]
         self._starts = [0]
 
     def findings(self) -> Iterator[tuple[int, Finding]]:
@@ -74,23 +76,29 @@ class _Labelled:
         if _NEVER_A_NAME.fullmatch(label):
             return True
         mean, described = bool(re.search(_MEAN, label)), self._is_described(n)
-        needed = 2 if described else 1
-        if any(self._agreeing(n, start, end, mean) >= needed for start, end in self._groups(n)):
-            return True
+        for start, end in self._groups(n):
+            agreeing = self._agreeing(n, start, end, mean)
+            if next(agreeing, None) and (not described or next(agreeing, None)):
+                return True
         merged = any(_bare(a[n]) == _bare(b[n]) == label for a, b in pairwise(self._columns))
-        at_the_end = self._running[0][n] == self._running[0][-1] > 0
+        at_the_end = self._plain(0)[n] == self._plain(0)[-1] > 0
         bare = bool(_BARE_LABEL.fullmatch(label))
         return not described and (merged or (bare and at_the_end and self._has_gaps(n)))
 
     def _keep(self, n: int) -> None:
         """Later totals include this row."""
         self._kept.append(n)
-        figures = ["1", *(column[n] for column in self._figures)]
-        for running, figure in zip(self._kept_running, figures, strict=True):
-            running.append(running[-1] + float(figure or 0))
+        for running, figures in zip(self._kept_running, self._summed, strict=True):
+            running.append(running[-1] + float(figures[n] or 0))
+
+    def _plain(self, column: int) -> list[float]:
+        """Running sums over the rows without a label."""
+        if column not in self._running:
+            self._running[column] = _running(self._summed[column], self._odd)
+        return self._running[column]
 
     def _sum(self, column: int, start: int, end: int) -> float:
-        plain, kept = self._running[column], self._kept_running[column]
+        plain, kept = self._plain(column), self._kept_running[column]
         first, last = bisect_left(self._kept, start), bisect_left(self._kept, end)
         return plain[end] - plain[start] + kept[last] - kept[first]
 
@@ -101,18 +109,19 @@ class _Labelled:
         starts = [*self._starts[:-_GROUPS_BACK:-1], *self._headings[max(heading - 1, 0) : heading]]
         return [*((start, n) for start in starts), (n + 1, end), (0, self._size)]
 
-    def _agreeing(self, n: int, start: int, end: int, mean: bool) -> int:
+    def _agreeing(self, n: int, start: int, end: int, mean: bool) -> Iterator[int]:
+        """The columns in which row `n` holds the sum or the mean of those rows."""
         parts = self._sum(0, start, end)
-        count = 0
-        for column, figures in enumerate(self._figures if parts else [], 1):
-            expected = self._sum(column, start, end) / (parts if mean else 1)
-            last_place = 10.0 ** -len(figures[n].partition(".")[2])
-            rounding = last_place / 2 if mean else min(last_place * parts / 2, abs(expected) / 200)
-            figure = float(figures[n] or 0)
-            # A year that is repeated from the one row above is not its sum.
-            repeated = parts == 1 and self._has_other_figures(n, start, end)
-            count += bool(figure) and not repeated and _near(figure, expected, rounding)
-        return count
+        # A year that is repeated from the one row above is not its sum.
+        if not parts or (parts == 1 and self._has_other_figures(n, start, end)):
+            return
+        for column, figures in enumerate(self._figures, 1):
+            if figure := float(figures[n] or 0):
+                expected = self._sum(column, start, end) / (parts if mean else 1)
+                half = 10.0 ** -len(figures[n].partition(".")[2]) / 2
+                rounding = half if mean else min(half * parts, abs(expected) / 200)
+                if _near(figure, expected, rounding):
+                    yield column
 
     def _has_other_figures(self, n: int, start: int, end: int) -> bool:
         return any(
@@ -143,18 +152,12 @@ def _unlabelled(
     data = [n for n in range(len(columns[0])) if n not in aside]
     if len(data) < 3:
         return
-    figures = [
-        [float(reading.values[n] or 0) for n in data] for reading in readings if reading.is_number
-    ]
-    keyed = sum(1 for n in data if readings[0].values[n]) == len(data) - 1
+    figures = [without(reading.values, aside) for reading in readings if reading.is_number]
+    keyed = without(readings[0].values, aside).count("") == 1
     for at in (-1, 0):
         n = data[at]
-        filled = [column for column in figures if column[at]]
-        agreeing = [
-            column
-            for column in filled
-            if _near(2 * column[at], sum(column)) and len(column) - column.count(0) > 2
-        ]
+        filled = [column for column in figures if float(column[at] or 0)]
+        agreeing = [column for column in filled if _is_sum_of_the_rest(column, at)]
         keyless = keyed and not readings[0].values[n]
         wordless = not any(r.values[n] for r in readings if r.type == "VARCHAR")
         long = len(data) > _MIN_UNLABELLED_PARTS
@@ -167,8 +170,19 @@ def _unlabelled(
             yield n, "doubtful"
 
 
+def _is_sum_of_the_rest(figures: list[str], at: int) -> bool:
+    whole = 2 * float(figures[at])
+    # Without negative figures, a part of a long column is enough to rule it out.
+    if sum(map(float, filter(None, figures[:1000]))) > whole * 1.01 and "-" not in "".join(figures):
+        return False
+    parts = list(filter(None, map(float, filter(None, figures))))
+    return len(parts) > 2 and _near(whole, sum(parts))
+
+
 def _running(figures: list[str], left_out: set[int]) -> list[float]:
-    kept = [0.0 if n in left_out else float(figure or 0) for n, figure in enumerate(figures)]
+    kept = [float(figure) if figure else 0.0 for figure in figures]
+    for n in left_out:
+        kept[n] = 0.0
     return list(accumulate(kept, initial=0.0))
 
 

@@ -1,8 +1,10 @@
 """What a query reads, from DuckDB's own syntax tree."""
 
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
+_READING = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE"}
 _RANKING = {"min", "max", "arg_min", "arg_max", "min_by", "max_by"}
 _BY_SIZE = ("COMPARE_LESSTHAN", "COMPARE_GREATERTHAN", "COMPARE_BETWEEN")
 _Scope = dict[str, tuple[Any, "_Scope"]]
@@ -17,13 +19,27 @@ class Usage:
     """Columns that are sorted, or compared by size."""
     matches: list[tuple[str, str]] = field(default_factory=list)
     """Each column that is compared with a string, and that string."""
+    bounds: list[tuple[str, str]] = field(default_factory=list)
+    """The same, for comparisons by size."""
     table_functions: list[str] = field(default_factory=list)
     star: bool = False
+    whole_rows: bool = False
+    """Whether it uses columns without naming them, as a natural join does."""
+    aliases: list[str] = field(default_factory=list)
+
+
+def only_reads(node: Any) -> bool:
+    """A SELECT may hold a DELETE in a WITH clause, which runs even if nothing reads it."""
+    if isinstance(node, dict):
+        kind = str(node.get("type"))
+        return (kind in _READING or not kind.endswith("_NODE")) and only_reads([*node.values()])
+    return not isinstance(node, list) or all(map(only_reads, node))
 
 
 def usage_of(tree: Any) -> Usage:
     usage = Usage()
     _walk(tree, {}, usage, set())
+    usage.whole_rows |= not set(usage.columns).isdisjoint(usage.tables + usage.aliases)
     return usage
 
 
@@ -50,16 +66,28 @@ def _walk(node: Any, scope: _Scope, usage: Usage, entered: set[int]) -> None:
 
 def _record(node: dict[str, Any], usage: Usage) -> None:
     kind = str(node.get("type"))
-    usage.columns += _names([node]) + [name.lower() for name in node.get("using_columns", [])]
+    # In `price.abs()` the column stands where a schema would.
+    names = [*node.get("column_names", [])[-1:], *node.get("using_columns", []), node.get("schema")]
+    usage.columns += [name.lower() for name in names if name]
     usage.star |= kind == "STAR"
-    operands = [node.get(side) for side in ("left", "right", "input")] + _arguments(node)
+    usage.whole_rows |= kind in ("POSITIONAL_REFERENCE", "PIVOT", "SHOW_REF")
+    usage.whole_rows |= node.get("ref_type") == "NATURAL" or bool(node.get("column_name_alias"))
+    if kind == "BASE_TABLE":
+        usage.aliases.append(node["alias"].lower())
+    operands = [
+        node.get(side) for side in ("left", "right", "input", "lower", "upper")
+    ] + _arguments(node)
+    if kind == "SHOW_REF" and not node.get("query"):
+        # It would list only the tables that happen to be loaded.
+        usage.table_functions.append("SHOW")
     if kind == "TABLE_FUNCTION":
         usage.table_functions.append(node["function"].get("function_name", "").lower())
     if kind.startswith(_BY_SIZE) or node.get("function_name") in _RANKING:
         usage.ranked += _names(operands)
+        usage.bounds += product(_names(operands), _strings(operands))
     usage.ranked += _names([order["expression"] for order in node.get("orders", [])])
     if kind in ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN"):
-        usage.matches += [(name, text) for name in _names(operands) for text in _strings(operands)]
+        usage.matches += product(_names(operands), _strings(operands))
 
 
 def _arguments(node: dict[str, Any]) -> list[Any]:
