@@ -70,7 +70,6 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     """Work through the remaining tasks: the course's, a file's or GAIA's."""
-    from surefoot.course import assignments as course
     from surefoot.runs.batch import Options
     from surefoot.runs.tasks import read_assignments
     from surefoot.terminal import asking
@@ -80,14 +79,15 @@ def run(
         raise UsageError("Give --tasks or --gaia, not both; and --level only with --gaia.")
     if tasks:
         suite, assignments = str(tasks.resolve()), read_assignments(tasks)
-    elif gaia:
-        only = only or course.gaia_task_ids(settings, gaia, level)
-        suite, assignments = (
-            course.gaia_suite(gaia),
-            course.gaia_assignments(settings, gaia, level, only),
-        )
     else:
-        suite, assignments = course.COURSE, course.course_assignments(settings, only)
+        from surefoot.course import assignments as course
+
+        if gaia:
+            only = only or course.gaia_task_ids(settings, gaia, level)
+            suite = course.gaia_suite(gaia)
+            assignments = course.gaia_assignments(settings, gaia, level, only)
+        else:
+            suite, assignments = course.COURSE, course.course_assignments(settings, only)
     options = Options(only, force, skip_abstained, workers, web, budget)
     raise Exit(
         asking.run(settings, _agent(settings, yes), suite, assignments, options, as_json=as_json)

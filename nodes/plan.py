@@ -23,6 +23,8 @@ EXAMPLE = (
 
 def plan(state: TaskState, runtime: Runtime[Context]) -> Update:
     context = runtime.context
+    if context.budget < context.crew.call_cost:
+        return {"plan": Plan()}
     made, work = fitted(state, context, context.crew.planner)
     work.desk.notebook.needs = made.facts
     step = Step(

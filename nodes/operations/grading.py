@@ -35,12 +35,12 @@ def grade(work: Work) -> Outcome:
 MOVE = Move(
     Operation(
         "grade",
-        "documents",
+        "grading",
         LOCAL_SEARCH + MODEL_CALL,
-        gains={"evidence": 0.9},
+        gains={"evidence": 0.5},
         needs=frozenset({"crowd", untried("grade")}),
         unlocks=frozenset({"graded text"}),
-        chance=0.8,
+        chance=0.6,
     ),
     grade,
 )

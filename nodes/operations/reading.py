@@ -98,10 +98,10 @@ MOVES = (
         _shallow,
     ),
     Move(reader("read_deep", "documents", _COST, 0.6, "unread text", untried("read_deep")), _deep),
-    Move(reader("read_graded", "documents", MODEL_CALL, 0.7, "graded text"), _graded),
+    Move(reader("read_graded", "grading", MODEL_CALL, 0.7, "graded text"), _graded),
     Move(
         reader(
-            "read_second", "second source", _COST, 0.35, "second source", untried("read_second")
+            "read_second", "second source", _COST, 0.38, "second source", untried("read_second")
         ),
         _second,
     ),

@@ -2,7 +2,7 @@
 
 import json
 import operator
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
@@ -35,18 +35,21 @@ class Noted(BaseModel):
     lines: Lines
 
 
-def move(work: Work) -> Move:
-    tools = [tool for tool in TOOLS if tool.offered(work)]
-    operation = Operation(
+def operation(tool_cost: int) -> Operation:
+    return Operation(
         "agent_turn",
         "agent",
-        MODEL_CALL + max(tool.cost for tool in tools),
+        MODEL_CALL + tool_cost,
         gains={"evidence": 0.3, "answered": 0.15, "grounded": 0.15},
         needs=frozenset({"something to try"}),
         unlocks=frozenset({"candidate"}),
         chance=0.15,
     )
-    return Move(operation, lambda fitted: _turn(tools, fitted))
+
+
+def move(work: Work) -> Move:
+    tools = [tool for tool in TOOLS if tool.offered(work)]
+    return Move(operation(max(tool.cost for tool in tools)), partial(_turn, tools))
 
 
 def _turn(tools: list[AnyTool], work: Work) -> Outcome:

@@ -8,7 +8,7 @@ from surefoot.evidence.asked import asked_in
 from surefoot.evidence.computations import is_written_in
 from surefoot.evidence.desk import Desk
 from surefoot.evidence.formatting import in_asked_form, tidy
-from surefoot.evidence.matching import Span, find, gist, items_of
+from surefoot.evidence.matching import Span, find, items_of
 from surefoot.evidence.notebook import Candidate, Computation, Proposal, Refusal
 from surefoot.evidence.numbers import as_number, numbers_in
 from surefoot.evidence.terms import terms
@@ -140,12 +140,12 @@ def _check_inference(
     if verdict:
         return
     offered = all(find(item, question) for item in items_of(answer))
-    if any(not isinstance(key, str) for key in gist(answer)) and as_number(answer.split()[0]):
-        if not (offered and " or " in question):
-            raise Ungrounded("A number must stand in a cited line, or come from code that ran.")
+    if as_number(answer.split()[0]) and not (offered and " or " in question):
+        raise Ungrounded("A number must stand in a cited line, or come from code that ran.")
     from_rows = any(desk.line(n).kind == "row" for n in cited)
     if from_rows and questions.asks_for_aggregate(question) and " or " not in question:
         raise Ungrounded("That must be computed over the whole table. Use query_table.")
-    seen = any(desk.line(n).perceived for n in cited)
-    if not (offered or seen or not cited or questions.asks_for_transformation(question)):
-        raise Ungrounded("It is not in the cited lines, and the question asks for a stated fact.")
+    # A question in code shows what it asks only once it is decoded.
+    decoded = [desk.line(n).text for n in cited if _computation(desk, n)]
+    if not (offered or any(map(questions.asks_for_transformation, [question, *decoded]))):
+        raise Ungrounded("It is in no cited line. Find a line that states it, or compute it.")

@@ -19,7 +19,8 @@ _TRANSFORMATION = re.compile(
     r"\btranslat|\b(?:in|into) (?:English|French|Spanish|German|Italian)\b|\bopposite\b"
     r"|\b(?:ant|syn)onym|\banagram|\bdecod|\bdecrypt|cipher|\brevers|\bbackwards?\b|\bclassif"
     r"|\bcategor|\bsentiment\b|\briddle\b|\bpuzzle\b|\b(?:next|best|winning|which) move\b"
-    r"|\babbreviat|\b(?:country|IOC|ISO|airport|postal) code\b|\bday of the week\b",
+    r"|\babbreviat|\b(?:country|IOC|ISO|airport|postal) code\b|\bday of the week\b"
+    r"|\bchess\b|\b(?:what|who) am I\b",
     re.IGNORECASE,
 )
 
@@ -44,7 +45,7 @@ def asks_for_transformation(question: str) -> bool:
 
 def carries_data(question: str) -> bool:
     """Whether it states something besides asking, so that it can be its own premise."""
-    parts = [part for part in re.split(r"(?<=[.?!:])\s+|\n", question) if part.strip()]
+    parts = [part for part in re.split(r"(?<=[.?!:])\s+|\s+(?=[.?!])|\n", question) if part.strip()]
     instruction = re.compile(r"(?:please|give|answer|reply|respond|use|just|only)\b", re.IGNORECASE)
     statements = [part for part in parts if not instruction.match(part)]
     return len(statements) > 1 or bool(re.search(r"""["“`]|\bif\b|(?:,.*){3}""", question, re.I))

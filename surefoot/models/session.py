@@ -126,14 +126,18 @@ class Session:
     def _attempts(
         self, role: Role, request: Request, parse: Callable[[Completion], V], longest: int
     ) -> V:
-        for attempt in range(1, ATTEMPTS + 1):
+        for attempt in range(ATTEMPTS):
+            self._stop.sleep(0.2 * attempt)
+            completion = None
             try:
-                return parse(self._complete(role, request))
+                completion = self._complete(role, request)
+                return parse(completion)
             except BadReply as error:
                 problem = error
-            # At temperature 0 the same request would fail in the same way.
-            request = replace(request, temperature=0.3 * attempt, seed=attempt, max_tokens=longest)
-            self._stop.sleep(0.25 * (attempt - 1))
+            # At temperature 0 the same request would be answered in the same way.
+            if completion or attempt:
+                warmth = 0.3 * (attempt + 1)
+                request = replace(request, temperature=warmth, seed=attempt + 1, max_tokens=longest)
         raise BadReply(
             f"{self.name(role)} gave no usable reply in {ATTEMPTS} tries. The last: {problem}."
         ) from problem

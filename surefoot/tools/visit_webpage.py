@@ -25,6 +25,7 @@ def run(arguments: Arguments, work: Workspace) -> Observation:
         work.equipment.perception,
         date=_last_day(arguments.date),
         benchmark=work.task.benchmark,
+        question=work.task.question,
     )
     return opened(sources, arguments.find, work)
 

@@ -13,7 +13,9 @@ class Arguments(BaseModel):
 
 def run(arguments: Arguments, work: Workspace) -> Observation:
     stop = work.equipment.perception.stop
-    hits = work.equipment.browser().search(arguments.query, stop, benchmark=work.task.benchmark)
+    hits = work.equipment.browser().search(
+        arguments.query, stop, benchmark=work.task.benchmark, question=work.task.question
+    )
     sources = [
         Source(
             title=hit.title,
