@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import cast
 
 from surefoot.evidence.sources import Cell
 from surefoot.tools.sql.dates import is_date, read_dates
@@ -18,16 +19,23 @@ def texts_of(cells: Sequence[Cell]) -> list[str]:
     # A spreadsheet shows 15 digits, and what lies beyond is the noise of binary fractions.
     if kinds == {float}:
         return ("%.15g " * len(cells) % tuple(cells)).split()
-    if float in kinds:
+    if kinds == {str}:
+        texts = cast(Sequence[str], cells)
+    elif float in kinds:
         texts = [f"{cell:.15g}" if type(cell) is float else str(cell) for cell in cells]
     else:
         texts = list(map(str, cells))
-    if str not in kinds:
-        return texts
-    joined = f" {' '.join(filter(None, texts))} "
-    if joined.isprintable() and "  " not in joined:
-        return texts
+    joined = "\n".join(texts)
+    lines = joined.split("\n")
+    if len(lines) == len(texts) and _is_tidy(joined):
+        # These lie side by side in memory, which makes each later pass over them quicker.
+        return lines
     return [" ".join(text.split()) for text in texts]
+
+
+def _is_tidy(lines: str) -> bool:
+    spaced = " " in lines and any(odd in f"\n{lines}\n" for odd in ("  ", " \n", "\n "))
+    return not spaced and lines.replace("\n", "").isprintable()
 
 
 def read_column(cells: Sequence[Cell], texts: list[str], odd: set[int]) -> Reading:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from operator import itemgetter
 
 from surefoot.evidence.sources import Table
 from surefoot.tools.sql.colours import colour_name
@@ -44,7 +43,7 @@ class TypedTable:
         self.name = name
         self.table = table
         self.size = len(table.rows)
-        cells = [list(map(itemgetter(n), table.rows)) for n in range(len(table.columns))]
+        cells = list(zip(*table.rows, strict=True)) or [()] * len(table.columns)
         headers = texts_of(table.columns)
         texts = [texts_of(column) for column in cells]
         suspects = suspects_in(headers, texts, {row for row, _, _ in table.fills})
