@@ -61,18 +61,12 @@ class ModelSpec(Group):
     def _expand_alias(cls, name: str) -> str:
         return ALIASES.get(name, name)
 
-    @field_validator("base_url")
-    @classmethod
-    def _no_password(cls, url: str | None) -> str | None:
-        if url and "@" in url.partition("//")[2].partition("/")[0]:
-            raise ValueError("it must hold no password; name the key's variable in `api_key_env`")
-        return url
-
     @property
     def label(self) -> str:
         if self.provider == "ollama":
             return self.name
-        return f"{self.name} at {self.base_url or self.provider}"
+        # Whatever stands before an "@" is a password.
+        return f"{self.name} at {(self.base_url or self.provider).rpartition('@')[2]}"
 
 
 NamedModel = Annotated[

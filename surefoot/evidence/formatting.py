@@ -9,8 +9,9 @@ from surefoot.evidence.numbers import SCALES, Number, as_number, numbers_in
 from surefoot.evidence.terms import fold, terms
 
 _PREFIX = re.compile(
-    r"^\W*(?:(?:the |my )?final answer(?: is)?\W*?[:\s]|(?:the )?answer(?: is |\s*:))(?:\*\*\s)?[\s:]*",
-    re.I,
+    r"^\W*(?:(?:the |my )?final answer(?: is)?\W*?[:\s]|(?:the )?answer(?: is |\s*:))"
+    r"(?:\*\*\s)?[\s:]*",
+    re.IGNORECASE,
 )
 _WRAPPED = re.compile(r"""(\*\*|`|")([^*`"]+)\1|“([^“”]+)”""")
 _ABBREVIATED = re.compile(r"(?:\.\w|\b[A-Z]|\b(?:Jr|Sr|Inc|Ltd|Co|Corp|Bros|St|etc)|\.)\.$")

@@ -11,6 +11,7 @@ MAX_LINE_CHARACTERS = 700
 """Longer text goes on in the next line, so that any line fits any prompt."""
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*(?:\[\w{1,3}\])*\s+(?=["'“‘(\[]?\w)|[。！？]""")
+_BREAK = re.compile(r"(?<![,;:\s])[^\S\n]*\n\s*(?![(\s])")
 _ABBREVIATION = re.compile(
     r"(?:\b[^\W\d]|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Col|Lt|Sgt|Capt|Rev|Gov|Sen|Hon|Inc|Ltd|Co"
     r"|Corp|Bros|No|Nos|Vol|Fig|vs|ca|cf|al|pp|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\d{1,2})\.$"
@@ -58,7 +59,7 @@ def sentences(text: str) -> Iterator[str]:
 
 
 def row_text(cells: list[Cell] | list[str]) -> str:
-    return " | ".join(" ".join(str(cell).split()) for cell in cells)
+    return " | ".join(" ".join(_BREAK.sub("; ", str(cell).strip()).split()) for cell in cells)
 
 
 def _text(passage: Passage, block: int) -> Iterator[Line]:

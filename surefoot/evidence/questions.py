@@ -38,6 +38,12 @@ def asks_for_aggregate(question: str) -> bool:
     return asks_for_count(question) or bool(_AGGREGATE.search(question))
 
 
+def offers_choice(question: str) -> bool:
+    """Whether it names things that the answer is to be picked from."""
+    choice = r"\bor\b|\b(?:between|among|of these|of the following|versus|vs)\b|\band\b[^?]*, wh|:"
+    return bool(re.search(choice, question, re.IGNORECASE))
+
+
 def asks_for_transformation(question: str) -> bool:
     """Whether a right answer may well use words that stand nowhere in the evidence."""
     return bool(_TRANSFORMATION.search(question))
