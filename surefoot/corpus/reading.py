@@ -31,8 +31,7 @@ def _sources(
     for source in read(file, perception):
         archive, _, member = (source.origin or source.title).partition("/")
         parts = member.split("/") if archive == file.name and member else []
-        reasons = (why_private(part, folder=part is not parts[-1]) for part in parts if part != ".")
-        if any(reasons):
+        if any(why_private(part) for part in parts if part != "."):
             notes.append(f"Left out {member}, which is hidden, generated or named like a secret.")
             continue
         notes += source.notes

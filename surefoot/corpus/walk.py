@@ -29,10 +29,10 @@ class Listing:
     empty: set[str] = field(default_factory=set)
 
 
-def why_private(name: str, *, folder: bool) -> str | None:
+def why_private(name: str) -> str | None:
     if name.startswith("."):
         return "It is hidden."
-    if folder and name in _GENERATED:
+    if name in _GENERATED:
         return "It holds installed or generated files."
     if _SECRET.fullmatch(name):
         return "Its name suggests a secret. To index it anyway, name it on its own."
@@ -75,4 +75,4 @@ def _why_skipped(entry: os.DirEntry[str], own_folders: set[str]) -> str | None:
             return "It is Surefoot's own folder."
     elif not entry.is_file():
         return "It is not an ordinary file."
-    return why_private(entry.name, folder=entry.is_dir())
+    return why_private(entry.name)

@@ -15,7 +15,7 @@ export function resultView(result) {
     `cost ${result.cost}`,
     `${usage.calls} model ${usage.calls === 1 ? "call" : "calls"}`,
     `${(usage.prompt_tokens + usage.completion_tokens).toLocaleString()} tokens`,
-    `${usage.seconds.toFixed(1)} s`,
+    `${usage.seconds.toFixed(1)}\u00a0s`,
   ];
   return [
     make("h2", {}, HEADINGS[status]),
