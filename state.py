@@ -28,6 +28,8 @@ class Plan(BaseModel):
 class Verdict(BaseModel):
     accepted: bool
     feedback: str = ""
+    lead: str = ""
+    """What the next round should look for, if the validator can tell."""
 
 
 class Question(BaseModel):

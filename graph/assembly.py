@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 
 from nodes.context import Context, Crew
-from nodes.crews import chat_crew
+from nodes.crews import chat_crew, reader_crew
 from surefoot.corpus.choose import corpus_search
 from surefoot.corpus.retrievers import open_retriever
 from surefoot.evidence.library import Library
@@ -13,10 +13,11 @@ from surefoot.home import private_folder
 from surefoot.models.backend import Backend
 from surefoot.models.connect import connect
 from surefoot.models.session import Session
+from surefoot.models.specialists import Specialists, in_use
 from surefoot.readers.media.memo import FolderMemo
 from surefoot.readers.perception import Memo, Perception
 from surefoot.results import Exchange, Task
-from surefoot.settings import Role, Settings
+from surefoot.settings import READER, Role, Settings
 from surefoot.stop import Stop
 from surefoot.tools.sql.database import Database
 from surefoot.tools.tool import Equipment, Finder
@@ -63,5 +64,9 @@ class Assembly:
 
 @contextmanager
 def assemble(settings: Settings, *, yes: bool = False, serving: bool = False) -> Iterator[Assembly]:
+    if settings.model.name == READER and in_use(settings):
+        yield Assembly(settings, {}, reader_crew(Specialists()), serving=serving)
+        return
     with connect(settings, yes=yes) as backends:
-        yield Assembly(settings, backends, chat_crew(backends), serving=serving)
+        crew = chat_crew(backends, Specialists() if in_use(settings) else None)
+        yield Assembly(settings, backends, crew, serving=serving)

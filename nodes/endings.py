@@ -52,6 +52,11 @@ def dossier(candidate: Candidate, work: Work, reach: int) -> str:
     return "\n".join(filter(None, parts))
 
 
+def wanted_format(work: Work, evidence: str) -> Format:
+    task = work.task
+    return Format(task.question, work.plan.answer_type == "list", task.benchmark, evidence)
+
+
 def answer(state: TaskState, candidate: Candidate, work: Work, last: Step) -> Result:
     desk = work.desk
     evidence = [

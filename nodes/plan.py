@@ -5,7 +5,7 @@ from langgraph.runtime import Runtime
 from nodes.context import Context, Work
 from nodes.fitting import fitted
 from state import Plan, TaskState, Update
-from surefoot.errors import BadReply
+from surefoot.errors import BadReply, RunOn
 from surefoot.models.session import Prompt
 from surefoot.results import Step
 
@@ -13,11 +13,11 @@ INSTRUCTIONS = """\
 Plan how to answer a question. Do not answer it. Reply in JSON:
 reasoning: brief. answer_type: name, number, date, list, yes_no or text.
 answer_format: any unit, rounding, order or separator asked for, else "".
-facts: what to look up, in order. work: calculations or work on files, else ""."""
+facts: each thing to look up, in order. work: calculations or work on files, else ""."""
 EXAMPLE = (
-    "Question: Where was the builder of Roos Mill born?",
-    '{"reasoning": "Two lookups.", "answer_type": "name", "answer_format": "",'
-    ' "facts": ["builder of Roos Mill", "their birthplace"], "work": ""}',
+    "Question: Who built Roos Mill?",
+    '{"reasoning": "One lookup.", "answer_type": "name", "answer_format": "",'
+    ' "facts": ["builder of Roos Mill"], "work": ""}',
 )
 
 
@@ -47,6 +47,6 @@ def ask_for_plan(work: Work) -> Plan:
     user = f"Question: {work.task.question}" + (f"\nAttached: {files}" if files else "")
     try:
         return work.models.ask("plan", Prompt(INSTRUCTIONS, user, (EXAMPLE,)), Plan, 600).value
-    except BadReply as error:
+    except (BadReply, RunOn) as error:
         # Research can do without a plan, and will say so itself if the model is broken.
         return Plan(reasoning=f"No plan: {error}")

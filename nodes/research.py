@@ -7,16 +7,20 @@ from langgraph.runtime import Runtime
 from nodes import endings
 from nodes.context import Context, Move, Outcome, Work
 from nodes.fitting import fitted
-from nodes.operations.conditions import conditions
+from nodes.operations.conditions import STALLS, conditions
 from state import TaskState, Update
 from surefoot.evidence.desk import Desk
-from surefoot.evidence.formatting import Format, format_answer
+from surefoot.evidence.formatting import format_answer
 from surefoot.evidence.grounding import ground
 from surefoot.evidence.matching import gist
 from surefoot.evidence.notebook import Candidate, Refusal
+from surefoot.evidence.spans import only_echoes
 from surefoot.policy.choice import Situation, decide, out_of_budget
 from surefoot.policy.operations import Attempt, Goal, Operation
 from surefoot.results import Decision, Step
+
+CONFIDENT_OF_AN_ECHO = 0.95
+"""Handing the question's own words back is a small model's commonest mistake."""
 
 
 def research(state: TaskState, runtime: Runtime[Context]) -> Update:
@@ -60,8 +64,8 @@ def _carry_out(move: Move, decision: Decision, state: TaskState, context: Contex
         )
         summary = f'proposes "{judged.answer}" ({judged.basis})'
     elif judged:
+        notebook.stalls += STALLS // 2 if judged in notebook.refusals else 1
         notebook.refusals.append(judged)
-        notebook.stalls += 1
         summary = f'"{judged.answer}" is refused. {judged.why}'
     step = _step(context, decision, operation.name, summary).model_copy(
         update={"cost": outcome.cost or operation.cost, "details": list(outcome.details)}
@@ -83,15 +87,17 @@ def _judge(outcome: Outcome, work: Work) -> Candidate | Refusal | None:
     if isinstance(judged, Refusal):
         return judged
     evidence = endings.dossier(judged, work, reach=0)
-    wanted = Format(task.question, work.plan.answer_type == "list", task.benchmark, evidence)
-    judged.answer = format_answer(judged.answer, wanted)
+    judged.answer = format_answer(judged.answer, endings.wanted_format(work, evidence))
     lines = endings.supporting_lines(judged, desk)
     for earlier in desk.notebook.refusals:
         same = gist(earlier.answer) == gist(judged.answer) and set(lines) <= set(earlier.lines)
         if same and earlier.cause == "rejected":
             why = "Validation has already rejected it on this evidence."
             return earlier.model_copy(update={"why": why, "cause": "ungrounded"})
-    if judged.confidence is not None and judged.confidence < outcome.proposal.needed_confidence:
+    needed = outcome.proposal.needed_confidence
+    if only_echoes(judged.answer, task.question):
+        needed = max(needed, CONFIDENT_OF_AN_ECHO)
+    if judged.confidence is not None and judged.confidence < needed:
         why = f"The model is unsure of it ({judged.confidence:.0%})."
         return Refusal(answer=judged.answer, cause="unsure", why=why, lines=lines)
     return judged

@@ -10,7 +10,7 @@ from surefoot.results import Step
 
 def retry(state: TaskState, runtime: Runtime[Context]) -> Update:
     assert state.verdict and state.candidate, "only a rejection leads here"
-    needs = [*state.notebook.needs, state.verdict.feedback]
+    needs = [*(state.notebook.needs or [state.question]), *filter(None, [state.verdict.lead])]
     step = Step(
         node="retry",
         operation="retry",

@@ -39,6 +39,10 @@ class BadReply(ModelError):
     """The reply was cut off or malformed, or the server stumbled. Worth another try."""
 
 
+class RunOn(ModelError):
+    """The model keeps repeating itself within a reply."""
+
+
 class PromptTooLong(ModelError):
     """The prompt does not fit the model's window."""
 

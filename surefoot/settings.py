@@ -28,6 +28,8 @@ from surefoot.errors import UsageError
 from surefoot.home import CHECKOUT, default_cache, default_home
 
 DEFAULT_MODEL = "gemma4:e4b-it-qat"
+READER = "reader"
+"""The model name that stands for the specialists alone."""
 ALIASES = {"tiny": "hf:HuggingFaceTB/SmolLM2-360M-Instruct"}
 Role = Literal["plan", "research", "validate", "vision", "audio"]
 

@@ -24,6 +24,30 @@ final_answer - answer: the shortest exact answer, in the asked format; lines: ev
 shows it; inference: "" if a line or an output holds the answer, else how it follows (yes/no, a \
 choice, a translation, a puzzle). Never count or calculate in your head.
 give_up - reason."""
+_STEP = '{{"reasoning": "{}", "facts": [], "action": {{"tool": {}}}}}'.format
+_ASK = "Question: {}\n\n{}Take the next step.".format
+OPENINGS = {
+    "web": (
+        _ASK("Who built Roos Mill?", ""),
+        _STEP("I need a page on it.", '"web_search", "query": "Roos Mill builder"'),
+    ),
+    "tables": (
+        _ASK("How many mills have over 4 sails?", "Tables:\nt1 (9 rows): mill TEXT, sails INT\n\n"),
+        _STEP("Count the rows.", '"query_table", "sql": "SELECT count(*) FROM t1 WHERE sails > 4"'),
+    ),
+    "other": (
+        _ASK("Ann has 6 bags of 13 figs and eats 20. How many are left?", ""),
+        _STEP(
+            "Multiply, then subtract.",
+            '"python_interpreter", "code": "print(6 * 13 - 20)", "lines": []',
+        ),
+    ),
+}
+"""One example of a first step, for each kind of task."""
+CLOSING = (
+    _ASK("How many sails has Roos Mill?", "Result of call 1:\n[7] Roos Mill has 6 sails.\n\n"),
+    _STEP("Line 7 gives it.", '"final_answer", "answer": "6", "lines": [7], "inference": ""'),
+)
 EARLIER_RESULTS = 2
 
 
@@ -52,7 +76,10 @@ def briefing(tools: Sequence[AnyTool], work: Work) -> tuple[Prompt, list[int]]:
         ),
         _closing(work),
     ]
-    return Prompt(system, "\n\n".join(filter(None, sections))), desk.number(on_view)
+    kind = "web" if work.task.web else "tables" if desk.tables() else "other"
+    examples = (CLOSING, OPENINGS[kind])
+    prompt = Prompt(system, "\n\n".join(filter(None, sections)), examples)
+    return prompt, desk.number(on_view)
 
 
 def _section(title: str, lines: Sequence[str]) -> str:

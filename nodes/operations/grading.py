@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from nodes.context import Move, Outcome, Work
 from nodes.operations.conditions import best_text, untried
+from surefoot.evidence.notebook import LineNumber
 from surefoot.evidence.ranking import LineRef
 from surefoot.models.session import Prompt
 from surefoot.policy.operations import LOCAL_SEARCH, MODEL_CALL, Operation
@@ -14,7 +15,7 @@ lines: the numbers of up to five whose passages may answer the question, or [] i
 
 
 class Grades(BaseModel):
-    lines: list[int] = Field(json_schema_extra={"maxItems": 5})
+    lines: list[LineNumber] = Field(json_schema_extra={"maxItems": 5})
 
 
 def grade(work: Work) -> Outcome:

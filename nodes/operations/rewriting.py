@@ -10,6 +10,10 @@ from surefoot.policy.operations import MODEL_CALL, Operation
 INSTRUCTIONS = """\
 A keyword search for this question found little. Reply in JSON:
 query: other words that a text holding the answer would use. Keep the names."""
+EXAMPLE = (
+    "Question: When did Roos Mill shut?",
+    '{"query": "Roos Mill closed ceased operation"}',
+)
 
 
 class Rewrite(BaseModel):
@@ -18,8 +22,9 @@ class Rewrite(BaseModel):
 
 def rewrite(work: Work) -> Outcome:
     desk, question = work.desk, work.task.question
-    prompt = Prompt(INSTRUCTIONS, f"Question: {question}")
+    prompt = Prompt(INSTRUCTIONS, f"Question: {question}", (EXAMPLE,))
     words = work.models.ask("research", prompt, Rewrite, 100).value.query
+    desk.notebook.reranked = []
     desk.notebook.queries.append(f"{words} {question}")
     desk.add(work.equipment.find(words), "given")
     if all(map(desk.is_shown, best_text(work).refs[:2])):

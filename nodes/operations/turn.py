@@ -10,18 +10,19 @@ from pydantic import BaseModel, Field, create_model
 from nodes.context import Move, Outcome, Work
 from nodes.operations.briefing import briefing
 from nodes.operations.conditions import STALLS, is_plain_text
-from surefoot.errors import ToolError
-from surefoot.evidence.notebook import Call, Fact, Proposal, View
+from surefoot.errors import RunOn, ToolError
+from surefoot.evidence.notebook import Call, Fact, LineNumber, Proposal, View
 from surefoot.policy.operations import MODEL_CALL, Operation, Progress
 from surefoot.tools.overview import overview
 from surefoot.tools.tool import AnyTool
 from surefoot.tools.toolbox import TOOLS
 
-Lines = Annotated[list[int], Field(json_schema_extra={"maxItems": 30})]
+CONFIDENT = 0.25
+Lines = Annotated[list[LineNumber], Field(json_schema_extra={"maxItems": 20})]
 
 
 class FinalAnswer(BaseModel):
-    answer: str = Field(json_schema_extra={"maxLength": 400})
+    answer: str = Field(json_schema_extra={"minLength": 1, "maxLength": 400})
     lines: Lines = []
     inference: str = Field("", json_schema_extra={"maxLength": 300})
 
@@ -32,7 +33,7 @@ class GiveUp(BaseModel):
 
 class Noted(BaseModel):
     fact: str = Field(json_schema_extra={"maxLength": 200})
-    lines: Lines
+    lines: list[LineNumber] = Field(json_schema_extra={"maxItems": 6})
 
 
 def operation(tool_cost: int) -> Operation:
@@ -56,8 +57,13 @@ def _turn(tools: list[AnyTool], work: Work) -> Outcome:
     notebook = work.desk.notebook
     _first_look(work)
     prompt, on_view = briefing(tools, work)
-    longest = min(1500, work.models.window("research") // 4)
-    reply = work.models.ask("research", prompt, _schema(tuple(tools)), longest)
+    longest = min(1500, max(500, work.models.window("research") // 12))
+    try:
+        reply = work.models.ask("research", prompt, _schema(tuple(tools)), longest)
+    except RunOn:
+        notebook.stalls += STALLS // 2
+        notebook.calls.append(Call(text="no call", outcome="the reply went round in circles"))
+        return Outcome("the model's reply went round in circles", cost=MODEL_CALL)
     turn: Any = reply.value
     noted = _note(turn.facts, work)
     details = [turn.reasoning, *(f"Noted: {fact.text}" for fact in noted)]
@@ -65,7 +71,11 @@ def _turn(tools: list[AnyTool], work: Work) -> Outcome:
     progress: Progress = "evidence" if noted else "barren"
     if isinstance(action, FinalAnswer):
         proposal = Proposal(
-            answer=action.answer, lines=action.lines, inference=action.inference.strip()
+            answer=action.answer,
+            lines=action.lines,
+            inference=action.inference.strip(),
+            confidence=reply.confidence("answer"),
+            needed_confidence=CONFIDENT,
         )
         return Outcome("", progress, proposal, on_view, details, MODEL_CALL)
     if isinstance(action, GiveUp):
@@ -77,7 +87,7 @@ def _turn(tools: list[AnyTool], work: Work) -> Outcome:
     call, gained, cost = _call(tool, action, work)
     notebook.calls.append(call)
     stuck = gained == "barren" and (not call.key or not cost or is_plain_text(work))
-    notebook.stalls = notebook.stalls + 1 if stuck and not noted else 0
+    notebook.stalls = notebook.stalls + (1 if cost else 2) if stuck and not noted else 0
     summary = f"{call.text} -> {call.outcome}"
     return Outcome(summary, progress if noted else gained, details=details, cost=MODEL_CALL + cost)
 
@@ -85,7 +95,9 @@ def _turn(tools: list[AnyTool], work: Work) -> Outcome:
 def _first_look(work: Work) -> None:
     """So that the first turn need not be spent on opening what the user attached."""
     desk = work.desk
-    if desk.ids("given") and not any(call.key == "look" for call in desk.notebook.calls):
+    has_read = is_plain_text(work) and "read_deep" in desk.notebook.done
+    has_looked = has_read or any(call.key == "look" for call in desk.notebook.calls)
+    if desk.ids("given") and not has_looked:
         seen = overview(desk.ids("given"), [work.need], work)
         view = View(lines=desk.number(seen.refs), remarks=seen.remarks)
         desk.notebook.calls.append(
@@ -125,7 +137,7 @@ def _call(tool: AnyTool, action: BaseModel, work: Work) -> tuple[Call, Progress,
         return Call(text=text, outcome=f"failed: {gist}", view=view), "barren", tool.cost
     view = View(lines=desk.number(seen.refs), remarks=seen.remarks)
     is_new = len(desk.notebook.shown) > known
-    gained: Progress = "evidence" if seen.is_evidence else "lead" if is_new else "barren"
+    gained: Progress = seen.progress or ("lead" if is_new else "barren")
     return (
         Call(text=text, outcome=" ".join(seen.outcome.split()), view=view, key=key),
         gained,
@@ -146,6 +158,6 @@ def _schema(tools: tuple[AnyTool, ...]) -> type[BaseModel]:
     return create_model(
         "Turn",
         reasoning=(str, Field("", json_schema_extra={"maxLength": 1200})),
-        facts=(list[Noted], Field([], json_schema_extra={"maxItems": 6})),
+        facts=(list[Noted], Field([], json_schema_extra={"maxItems": 4})),
         action=(reduce(operator.or_, actions), Field(discriminator="tool")),
     )

@@ -12,6 +12,7 @@ from surefoot.evaluation.page import evaluation_page
 from surefoot.evaluation.report import Outcome, describe, tally
 from surefoot.evaluation.scorers import Rule
 from surefoot.home import write_atomically
+from surefoot.models import specialists
 from surefoot.results import Agent
 from surefoot.results.table import ResultsTable
 from surefoot.runs.batch import Batch, Options
@@ -74,7 +75,7 @@ def _variant(settings: Settings, options: Options) -> str:
         "num_ctx": settings.num_ctx,
         "budget": "default" if options.budget is None else options.budget,
         "web": {None: "default", True: "on", False: "off"}[options.web],
-        "specialists": "on" if settings.specialists else "off",
+        "specialists": "on" if specialists.in_use(settings) else "off",
         "whisper": settings.whisper_model,
     }
     return " ".join(

@@ -61,7 +61,7 @@ class Desk:
     def number(self, refs: Iterable[LineRef]) -> list[int]:
         """A line keeps its number for the whole task."""
         refs = list(refs)
-        for ref in self._grouped([ref for ref in refs if ref not in self._numbers]):
+        for ref in self.grouped([ref for ref in refs if ref not in self._numbers]):
             self.notebook.shown.append(ref)
             self._numbers[ref] = len(self.notebook.shown)
         return [self._numbers[ref] for ref in refs]
@@ -114,20 +114,31 @@ class Desk:
     def locator(self, ref: LineRef) -> str:
         return locator(self.library.source(ref[0]), self.library.line(ref).where)
 
-    def show(self, refs: Iterable[LineRef], *, numbered: bool = True) -> str:
+    def show(
+        self, refs: Iterable[LineRef], *, numbered: bool = True, best_last: bool = False
+    ) -> str:
         """Lines under the name of their place, each source's in reading order."""
-        ordered = self._grouped(list(refs))
+        ordered = self.grouped(list(refs))
+        if best_last:
+            sources = [list(group) for _, group in groupby(ordered, lambda ref: ref[0])]
+            ordered = [ref for group in reversed(sources) for ref in group]
         if numbered:
             self.number(ordered)
         text: list[str] = []
         for place, group in groupby(ordered, self.place):
             text.append(f"# {place}")
+            last = None
             for ref in group:
+                line = self.library.line(ref)
+                # Without the dots, an "it" would seem to mean whatever is shown above it.
+                skipped = last is not None and ref[1] > last + 1 and line.kind == "text"
                 mark = f"[{self._numbers[ref]}] " if numbered else ""
-                text.append(mark + self.library.line(ref).text)
+                text.append(f"{mark}{'… ' if skipped else ''}{line.text}")
+                last = ref[1]
         return "\n".join(text)
 
     @staticmethod
-    def _grouped(refs: list[LineRef]) -> list[LineRef]:
+    def grouped(refs: list[LineRef]) -> list[LineRef]:
+        """Sources in the order met, and each one's lines in reading order."""
         first = {key: n for n, key in enumerate(dict.fromkeys(key for key, _ in refs))}
         return sorted(set(refs), key=lambda ref: (first[ref[0]], ref[1]))

@@ -12,6 +12,7 @@ from surefoot.evidence.terms import CJK, fold
 Span = tuple[int, int]
 _WORD = re.compile(rf"[{CJK}]|(?:[^\W_{CJK}]|[\u0300-\u036f\u0900-\u0963])+(?:\+\+|[+#](?![\w+]))?")
 _LIST_SEPARATOR = re.compile(r"\s*;\s*|,\s+(?:and\s+)?|,(?!\d{3}\b)|\s+and\s+")
+MAX_EXTRA_WORDS = 5
 _ARTICLES = {"a", "an", "the"}
 
 
@@ -92,4 +93,5 @@ def agree(one: str, other: str, *, exactly: bool) -> bool:
         return True
     shorter_list = len(items[1]) > len(items[0]) and re.search(r"\band\b|;|,.*,", long)
     negated = {"not", "no", "never", "non"} & (set(gist(long)) - set(gist(short)))
-    return bool(find(short, long)) and not shorter_list and not negated
+    close = len(gist(long)) - len(gist(short)) <= MAX_EXTRA_WORDS
+    return bool(find(short, long)) and close and not shorter_list and not negated

@@ -1,14 +1,17 @@
 """What research remembers between steps: ids, line numbers and notes, never a source's text."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from surefoot.evidence.ranking import LineRef
 from surefoot.results import Abstention, Basis
 
-Kind = Literal["given", "second", "page", "snippet", "output"]
-"""`given` is the user's own; `second` is held back until the first source fails."""
+LineNumber = Annotated[int, Field(json_schema_extra={"minimum": 1, "maximum": 9999})]
+"""As a model writes one. Without a bound, a small model may go on writing digits."""
+Kind = Literal["given", "second", "spent", "page", "snippet", "output"]
+"""`given` is the user's own; `second` is held back until the first source fails, and
+that is `spent` once the second has taken its place."""
 
 
 class Note(BaseModel):
@@ -86,6 +89,9 @@ class Notebook(Note):
     """The question, then each rewrite of it."""
     done: list[str] = []
     """Operations used up on the latest query."""
+    reranked: list[LineRef] = []
+    extract: Proposal | None = None
+    """The extractor's find, until a second reader has looked at it."""
     graded: list[LineRef] = []
     needs: list[str] = []
     """What is still to be found: the plan's facts, as research and feedback revise them."""
@@ -94,5 +100,7 @@ class Notebook(Note):
     computations: dict[str, Computation] = {}
     """By the id of the source that holds the output."""
     refusals: list[Refusal] = []
+    beyond_reading: bool = False
+    """A reading said that the question takes more, whatever the plan thought."""
     stalls: int = 0
     """Agent turns in a row that brought nothing new."""

@@ -38,6 +38,14 @@ def asks_for_aggregate(question: str) -> bool:
     return asks_for_count(question) or bool(_AGGREGATE.search(question))
 
 
+def asks_for_calculation(question: str) -> bool:
+    arithmetic = (
+        r"\bhow (?:many|much) (?:\w+ )?(?:more|fewer|less|longer|older|younger)\b|\bin total\b"
+        r"|\b(?:altogether|combined|calculate|compute)\b|\b(?:sum|average|ratio) of\b"
+    )
+    return bool(re.search(arithmetic, question, re.IGNORECASE))
+
+
 def offers_choice(question: str) -> bool:
     """Whether it names things that the answer is to be picked from."""
     choice = r"\bor\b|\b(?:between|among|of these|of the following|versus|vs)\b|\band\b[^?]*, wh|:"

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from surefoot.evidence.questions import offers_choice
 from surefoot.evidence.terms import CJK, STOP_WORDS, terms
 
+UNKNOWN = "unknown"
 MAX_WORDS = 12
 MAX_SPANS = 2500
 _CLAUSE_END = re.compile(r"""[;()\[\]"“”—\\]|:\s""")
@@ -17,7 +18,7 @@ def spans_of(lines: Iterable[str], question: str) -> list[str] | None:
     """None if there would be too many, or if spaces do not mark off the script's words."""
     found: dict[str, None] = {}
     for line in lines:
-        if _UNSPACED.search(line):
+        if len(_UNSPACED.findall(line)) > len(line) / 4:
             return None
         for clause in _CLAUSE_END.split(line):
             words = clause.split()
@@ -37,6 +38,10 @@ def only_echoes(answer: str, question: str) -> bool:
     """Whether the answer has no word but the question's, which offers no choice among them."""
     own = set(terms(answer))
     return bool(own) and own <= set(terms(question)) and not offers_choice(question)
+
+
+def is_unknown(answer: str) -> bool:
+    return answer.strip(" .").lower() in ("", UNKNOWN)
 
 
 def _trimmed(span: str) -> str:

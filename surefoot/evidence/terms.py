@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-import snowballstemmer
-
 STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -20,6 +18,7 @@ CJK = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts in which spaces do not mark off the words to match."""
 _WORD = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_CAPITALS = re.compile(r"\b[A-Z]{2,3}\b")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 
 
@@ -38,10 +37,14 @@ def terms(text: str) -> list[str]:
             found += [run[i : i + 2] for i in range(max(1, len(run) - 1))]
         elif word not in STOP_WORDS:
             found.append(_stem(word) if word.isalpha() else word)
-    return found
+    # "US" and "WHO" are names, though "us" and "who" are not.
+    return found + [word for word in _CAPITALS.findall(text) if word.lower() in STOP_WORDS]
 
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
+    # Imported here, as it loads every language.
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
     # A stemmer holds state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(EnglishStemmer().stemWord(word))

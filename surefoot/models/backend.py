@@ -53,6 +53,10 @@ class Backend(Protocol):
     @property
     def senses(self) -> frozenset[Sense]: ...
 
+    @property
+    def takes_long_enums(self) -> bool:
+        """Hosted servers refuse an enum of some hundred values; a local grammar does not."""
+
     def complete(self, request: Request, stop: Stop) -> Completion:
         """One attempt, which calls `stop.check()` as the reply streams in.
 

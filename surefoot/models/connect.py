@@ -10,7 +10,7 @@ from surefoot.models.hub_import import ollama_tag
 from surefoot.models.ollama_process import running_ollama
 from surefoot.models.ollama_setup import choose_audio_field, load, ready_backend
 from surefoot.models.openai_setup import openai_backend
-from surefoot.settings import ModelSpec, Role, Settings
+from surefoot.settings import READER, ModelSpec, Role, Settings
 
 
 @contextmanager
@@ -41,6 +41,8 @@ def connect(settings: Settings, *, yes: bool = False) -> Iterator[dict[Role, Bac
 
 def _check(spec: ModelSpec) -> None:
     """Before anything is installed or started."""
+    if spec.name == READER:
+        raise UsageError("`reader` is no chat model, and this needs one. Name one with --model.")
     ollama_tag(spec.name)
     if spec.base_url or spec.api_key_env:
         raise UsageError(

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,9 +14,10 @@ from surefoot.errors import ModelUnavailable, UsageError
 from surefoot.models.chat_template import ChatFormat, Unmappable, chat_format
 from surefoot.models.downloads import agree_to
 from surefoot.models.ollama_api import OllamaApi, Refused
+from surefoot.models.pre_tokenizer import as_ollama_knows_it
 
 PREFIX = "hf:"
-IMPORT_VERSION = "v1"
+IMPORT_VERSION = "v2"
 """In each imported model's tag. Raising it makes everyone import afresh."""
 QUANTISATION = "q8_0"
 """Half the memory of 16 bits, and a little faster on a CPU."""
@@ -54,12 +56,12 @@ def import_model(api: OllamaApi, name: str, token: str | None, yes: bool) -> Non
     files, chat = _download(name, token, yes)
     say(f"Importing {name} into Ollama. This happens once, and can take some minutes.")
     digests = {}
-    for path in files:
-        with path.open("rb") as file:
-            digests[path.name] = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
     try:
-        for path in files:
-            api.upload(path, digests[path.name])
+        with tempfile.TemporaryDirectory() as scratch:
+            for path in (as_ollama_knows_it(file, Path(scratch)) for file in files):
+                with path.open("rb") as file:
+                    digests[path.name] = f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+                api.upload(path, digests[path.name])
         api.create(
             {
                 "model": ollama_tag(name),

@@ -52,6 +52,8 @@ class _ChatFields(httpx.BaseTransport):
 
 
 class OllamaBackend:
+    takes_long_enums = True
+
     def __init__(
         self,
         url: str,

@@ -30,6 +30,8 @@ def server_name(http: httpx.Client) -> str:
 
 
 class OpenAIBackend:
+    takes_long_enums = False
+
     def __init__(
         self,
         http: httpx.Client,

@@ -4,14 +4,15 @@ import math
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from surefoot.errors import BadReply, DeadlineExceeded, PromptTooLong
+from surefoot.errors import BadReply, DeadlineExceeded, PromptTooLong, RunOn
 from surefoot.evidence.tokens import estimate_tokens
 from surefoot.models.backend import Backend, Completion, Media, Request, Sense
 from surefoot.models.schema import flat_schema
@@ -63,10 +64,17 @@ class Reply(Generic[T]):
         start, end = value.span(value.lastindex or 0)
         total, position = 0.0, 0
         for token, logprob in logprobs:
-            if position < end and position + len(token) > start:
+            # The closing quote counts, so that half of a list is not as likely as all of it.
+            if position <= end and position + len(token) > start:
                 total += logprob
             position += len(token)
         return math.exp(total)
+
+
+def _runs_on(text: str) -> bool:
+    """A loop packs into a small part of its length, even one that counts as it goes."""
+    tail = text[-1500:].encode(errors="replace")
+    return len(tail) >= 1000 and len(zlib.compress(tail)) < len(tail) / 4
 
 
 class Session:
@@ -97,7 +105,15 @@ class Session:
         usage, self._usage = self._usage, Usage()
         return usage
 
-    def ask(self, role: Role, prompt: Prompt, schema: type[T], max_tokens: int) -> Reply[T]:
+    def ask(
+        self,
+        role: Role,
+        prompt: Prompt,
+        schema: type[T],
+        max_tokens: int,
+        choices: Mapping[str, Sequence[str]] | None = None,
+    ) -> Reply[T]:
+        """`choices` narrows what the server lets the model write in a field."""
         spare = self.window(role) - prompt.tokens()
         if spare < max_tokens:
             raise PromptTooLong(
@@ -111,11 +127,18 @@ class Session:
                 text = _FENCED.sub(r"\1", completion.text)
                 return Reply(schema.model_validate_json(text), completion)
             except ValidationError as error:
+                # Trying again would take minutes on a CPU, and most often end the same way.
+                if completion.cut_off and _runs_on(completion.text):
+                    raise RunOn(f"{self.name(role)} keeps repeating itself in a reply.") from error
                 first = error.errors()[0]
                 problem = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
                 raise BadReply("it was cut off" if completion.cut_off else problem) from error
 
-        request = Request(prompt.messages(), max_tokens, flat_schema(schema), logprobs=True)
+        shape = flat_schema(schema)
+        if choices and self._backends[role].takes_long_enums:
+            narrowed = {name: {"type": "string", "enum": list(it)} for name, it in choices.items()}
+            shape = shape | {"properties": shape["properties"] | narrowed}
+        request = Request(prompt.messages(), max_tokens, shape, logprobs=True)
         return self._attempts(role, request, parse, longest=min(spare, 2 * max_tokens))
 
     def perceive(self, instruction: str, media: Media, max_tokens: int) -> Completion:

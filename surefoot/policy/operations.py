@@ -12,6 +12,7 @@ Progress = Literal["evidence", "lead", "barren"]
 
 MODEL_CALL = 2
 LOCAL_SEARCH = 1
+SPECIALIST = 1
 WEB_CALL = 4
 
 

@@ -4,12 +4,12 @@ from surefoot.errors import ToolError, UnreadableFile
 from surefoot.evidence.desk import Desk
 from surefoot.evidence.sources import Passage, Picture, Source
 from surefoot.policy.operations import MODEL_CALL
-from surefoot.tools.tool import Observation, Tool, Workspace
+from surefoot.tools.tool import Observation, Tool, Words, Workspace
 
 
 class Arguments(BaseModel):
     image: int
-    question: str
+    question: Words
 
 
 def pictures(desk: Desk) -> list[tuple[Source, Picture]]:

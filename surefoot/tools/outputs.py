@@ -3,6 +3,7 @@
 from surefoot.evidence.computations import traced
 from surefoot.evidence.notebook import Computation
 from surefoot.evidence.sources import Passage, Source, Table
+from surefoot.policy.operations import Progress
 from surefoot.tools.tool import Observation, Workspace
 
 
@@ -21,6 +22,10 @@ def filed(
     sound = computation.model_copy(update={"lines": [n for n in computation.lines if n in lines]})
     computation = traced(sound, work.task.question, lines)
     source = Source(title=f"Output of call {len(notebook.calls) + 1}", blocks=[output], notes=notes)
+    known = (
+        desk.library.source(key).blocks for key, c in notebook.computations.items() if not c.fault
+    )
+    is_new = source.blocks not in known
     desk.add([source], "output")
     notebook.computations[source.id] = computation
     every = list(desk.in_order([source.id]))
@@ -35,4 +40,5 @@ def filed(
     outcome = f"[{last}] {desk.line(last).text[:120]}" if last else "no output"
     if len(every) > 2:
         outcome = f"{len(every)} lines, ending {outcome}"
-    return Observation(outcome, refs, remarks, is_evidence=not computation.fault)
+    progress: Progress = "evidence" if is_new and not computation.fault else "barren"
+    return Observation(outcome if is_new else f"{outcome}, as before", refs, remarks, progress)

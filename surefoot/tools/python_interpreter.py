@@ -1,7 +1,7 @@
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from surefoot.errors import ToolError
-from surefoot.evidence.notebook import Computation
+from surefoot.evidence.notebook import Computation, LineNumber
 from surefoot.evidence.sources import Passage
 from surefoot.policy.operations import LOCAL_SEARCH
 from surefoot.tools.outputs import filed
@@ -11,7 +11,7 @@ from surefoot.tools.tool import Observation, Tool, Workspace
 
 class Arguments(BaseModel):
     code: str
-    lines: list[int] = []
+    lines: list[LineNumber] = Field([], json_schema_extra={"maxItems": 20})
 
 
 def run(arguments: Arguments, work: Workspace) -> Observation:

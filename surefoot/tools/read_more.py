@@ -1,6 +1,7 @@
 from pydantic import BaseModel
 
 from surefoot.errors import ToolError
+from surefoot.evidence.notebook import LineNumber
 from surefoot.policy.operations import LOCAL_SEARCH
 from surefoot.tools import search_documents
 from surefoot.tools.tool import Observation, Tool, Workspace
@@ -9,7 +10,7 @@ LINES_BEFORE = 3
 
 
 class Arguments(BaseModel):
-    line: int
+    line: LineNumber
 
 
 def run(arguments: Arguments, work: Workspace) -> Observation:

@@ -1,11 +1,11 @@
 from pydantic import BaseModel
 
 from surefoot.policy.operations import LOCAL_SEARCH
-from surefoot.tools.tool import Observation, Tool, Workspace
+from surefoot.tools.tool import Observation, Tool, Words, Workspace
 
 
 class Arguments(BaseModel):
-    query: str
+    query: Words
 
 
 def run(arguments: Arguments, work: Workspace) -> Observation:

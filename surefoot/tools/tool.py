@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from surefoot.evidence.desk import Desk
 from surefoot.evidence.ranking import LineRef
 from surefoot.evidence.sources import Source
+from surefoot.policy.operations import Progress
 from surefoot.readers.perception import Perception
 from surefoot.results import Task
 from surefoot.tools.sql.database import Database
@@ -18,6 +19,8 @@ Finder = Callable[[str, int], list[Source]]
 """A corpus or a retriever: a query and a limit in, the best sources out."""
 SOURCES_PER_FINDER = 20
 
+Words = Annotated[str, Field(json_schema_extra={"maxLength": 200})]
+Address = Annotated[str, Field(json_schema_extra={"maxLength": 800})]
 A = TypeVar("A", bound=BaseModel)
 
 
@@ -55,8 +58,8 @@ class Observation:
     refs: Sequence[LineRef] = ()
     """Most useful first."""
     remarks: list[str] = field(default_factory=list)
-    is_evidence: bool = False
-    """True of a sound computation, which needs no noting to count."""
+    progress: Progress | None = None
+    """None leaves it to whether any line is new."""
 
 
 @dataclass(frozen=True)

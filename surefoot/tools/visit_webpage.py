@@ -10,13 +10,13 @@ from surefoot.evidence.sources import Source
 from surefoot.policy.operations import WEB_CALL
 from surefoot.tools.addresses import permitted
 from surefoot.tools.overview import overview
-from surefoot.tools.tool import Observation, Tool, Workspace
+from surefoot.tools.tool import Address, Observation, Tool, Words, Workspace
 
 
 class Arguments(BaseModel):
-    url: str
-    find: str = ""
-    date: str = ""
+    url: Address
+    find: Words = ""
+    date: Words = ""
 
 
 def run(arguments: Arguments, work: Workspace) -> Observation:

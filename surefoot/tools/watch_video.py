@@ -2,12 +2,12 @@ from pydantic import BaseModel
 
 from surefoot.policy.operations import WEB_CALL
 from surefoot.tools.addresses import permitted
-from surefoot.tools.tool import Observation, Tool, Workspace
+from surefoot.tools.tool import Address, Observation, Tool, Workspace
 from surefoot.tools.visit_webpage import opened
 
 
 class Arguments(BaseModel):
-    url: str
+    url: Address
 
 
 def run(arguments: Arguments, work: Workspace) -> Observation:

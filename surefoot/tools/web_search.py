@@ -2,13 +2,13 @@ from pydantic import BaseModel
 
 from surefoot.evidence.sources import Passage, Source
 from surefoot.policy.operations import WEB_CALL
-from surefoot.tools.tool import Observation, Tool, Workspace
+from surefoot.tools.tool import Observation, Tool, Words, Workspace
 
 HITS = 8
 
 
 class Arguments(BaseModel):
-    query: str
+    query: Words
 
 
 def run(arguments: Arguments, work: Workspace) -> Observation:

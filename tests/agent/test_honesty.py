@@ -93,7 +93,11 @@ def test_a_model_that_goes_in_circles_abstains_within_budget(budget, varies):
     def brain(body):
         seen = Seen(body)
         query = f"capital {next(counter) * varies}"
-        return turn("search_documents", query=query) if seen.schema == "Turn" else saying(seen, "")
+        return (
+            turn("search_documents", query=query)
+            if seen.schema == "Turn"
+            else saying(seen, "more work")
+        )
 
     result = answer(brain, task(PERU, *FACTS, budget=budget))
     assert result.status == "abstained" and result.cost <= (budget or 30)
@@ -119,7 +123,7 @@ def test_plan_and_validation_get_a_schema_and_no_tools_and_no_reasoning():
                 "final_answer", [("PRIVATE NOTE", [1])], answer="Lima", lines=[1], inference=""
             )
             return reply | {"reasoning": "PRIVATE THOUGHT"}
-        return saying(seen, "Lima" if seen.schema == "FreshAnswer" else "")
+        return saying(seen, "Lima" if seen.schema == "FreshAnswer" else "more work")
 
     with scripted(brain) as (agent, server):
         assert agent.answer(task(PERU, f"{FACTS[0]} It lies by the sea.")).answer == "Lima"

@@ -4,7 +4,7 @@ import re
 
 from surefoot.results import Document
 from tests.standins.agent import answer, operations, task
-from tests.standins.brains import Seen, faithful, saying, turn
+from tests.standins.brains import Seen, faithful, plan, saying, turn
 
 PERU = "What is the capital of Peru?"
 
@@ -16,6 +16,8 @@ def reading(pattern, **replies):
         seen = Seen(body)
         if seen.schema in replies:
             return replies[seen.schema](seen)
+        if seen.schema == "Plan" and "Turn" in replies:
+            return plan(facts=["a name", "what is said of it"])
         for number, text in seen.evidence().items():
             if found := re.search(pattern, text):
                 return saying(seen, found[1], [number])

@@ -157,5 +157,5 @@ def test_an_import_removes_only_its_own_unused_files(tmp_path):
     with leftovers_removed(tmp_path):
         (blobs / "sha256-bb").touch()
         (blobs / "sha256-cc").touch()
-        (manifests / "v1").write_text('{"layers": [{"digest": "sha256:cc"}]}')
+        (manifests / "v2").write_text('{"layers": [{"digest": "sha256:cc"}]}')
     assert {blob.name for blob in blobs.iterdir()} == {"sha256-aa-partial", "sha256-cc"}

@@ -39,11 +39,11 @@ def command(*arguments):
     return [sys.executable, str(ROOT / "runner.py"), *map(str, arguments)]
 
 
-def surefoot(*arguments):
+def surefoot(*arguments, timeout=120):
     return subprocess.run(
         command(*arguments),
         capture_output=True,
         encoding="utf-8",
         stdin=subprocess.DEVNULL,
-        timeout=120,
+        timeout=timeout,
     )

@@ -15,7 +15,9 @@ class Seen:
         self.text = body["messages"][-1]["content"]
         asked = re.findall(r"^Question: (.*)", self.text, re.MULTILINE)
         self.question = asked[-1] if asked else ""
-        self.lines = {int(n): t for n, t in re.findall(r"^\[(\d+)\] (.*)", self.text, re.MULTILINE)}
+        self.lines = {
+            int(n): t for n, t in re.findall(r"^\[(\d+)\] (?:… )?(.*)", self.text, re.MULTILINE)
+        }
 
     def line(self, pattern):
         """The number of a shown line that matches, and the match. (None, None) if none does."""
@@ -53,13 +55,14 @@ def saying(seen, answer, lines=(), inference=""):
         case "Plan":
             return plan()
         case "Reading":
-            return {"answer": answer, "lines": list(lines)}
+            return {"answer": answer or "unknown", "lines": list(lines)}
         case "Turn" if answer:
             return turn("final_answer", answer=answer, lines=list(lines), inference=inference)
         case "Turn":
             return turn("give_up", reason="It is not there.")
         case "FreshAnswer":
-            return {"reasoning": "", "answer": answer, "missing": ""}
+            missing = "" if answer else "a line that states it"
+            return {"reasoning": "", "answer": answer or "unknown", "missing": missing}
         case "Review":
             return {"reasoning": "", "accepted": bool(answer), "feedback": ""}
         case "Grades":
@@ -96,7 +99,7 @@ def lying(invention="Zanzibar", seed=0):
         dice = random.Random(f"{seed}{seen.text}")
         lines = dice.sample([*seen.lines, 0, 1, 999], 2)
         if seen.schema == "Plan":
-            return plan(dice.choice(["name", "number", "list", "yes_no", "text"]))
+            return plan(dice.choice(["name", "number", "list", "yes_no", "text"]), "ab")
         if seen.schema == "Turn" and "python_interpreter(" not in seen.text and dice.random() < 0.3:
             half = len(invention) // 2
             codes = [f"print({invention!r})", f"print({invention[:half]!r} + {invention[half:]!r})"]

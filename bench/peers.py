@@ -1,0 +1,239 @@
+"""What Surefoot is measured against. They get its readers, its SQL engine and its browser."""
+
+import math
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+
+import ollama
+
+from surefoot.errors import ToolError
+from surefoot.evidence.lines import lines_of
+from surefoot.evidence.sources import Source
+from surefoot.evidence.terms import terms
+from surefoot.models.hub_import import ollama_tag
+from surefoot.models.specialists import CHECKER, RERANKER
+from surefoot.readers.formats import read
+from surefoot.readers.perception import Perception
+from surefoot.readers.render import render
+from surefoot.results import Exchange, Result, Task, Usage
+from surefoot.settings import Settings
+from surefoot.stop import Stop
+from surefoot.tools.sql.database import Database
+from surefoot.tools.web.browser import Browser
+
+Watch = Callable[[Exchange], None]
+SMOLAGENTS_STEPS = 3
+PAGE_CHARACTERS = 8000
+ANSWER_RULE = 'Give only the shortest exact answer, or "unknown" if the material does not say.'
+
+
+def best_chunks(question: str, chunks: list[str], count: int) -> list[str]:
+    """Plain BM25."""
+    bags = [Counter(terms(chunk)) for chunk in chunks]
+    average = sum(bag.total() for bag in bags) / max(1, len(bags)) or 1
+    holding = {term: sum(term in bag for bag in bags) for term in terms(question)}
+
+    def score(bag: Counter[str]) -> float:
+        norm = 1.5 * (0.25 + 0.75 * bag.total() / average)
+        return sum(
+            math.log(1 + (len(bags) - n + 0.5) / (n + 0.5)) * bag[term] / (bag[term] + norm)
+            for term, n in holding.items()
+        )
+
+    return [chunks[n] for n in sorted(range(len(bags)), key=lambda n: -score(bags[n]))[:count]]
+
+
+def _result(answer: str) -> Result:
+    answer = answer.strip()
+    if not answer or re.fullmatch(r"\W*(?:unknown|none)\W*", answer, re.IGNORECASE):
+        return Result(status="abstained", cause="no_evidence")
+    return Result(status="answered", answer=answer)
+
+
+class Peers:
+    def __init__(self, settings: Settings, window: int) -> None:
+        self._settings, self._window = settings, window
+        self._client = ollama.Client(settings.ollama_host, trust_env=False)
+        self._browser = Browser(settings, keep=False)
+        self._perception = Perception(settings, None, {}, Stop())
+
+    def rag(self, task: Task, watch: Watch) -> Result:
+        """BM25's best three chunks and one prompt."""
+        sources = self._attached(task)
+        for hit in (
+            self._browser.search(task.question, Stop(), benchmark=False)[:1] if task.web else ()
+        ):
+            sources += self._browser.visit(hit.url, self._perception, benchmark=False)
+        context = "\n\n".join(best_chunks(task.question, _chunks(task, sources), 3))
+        prompt = f"{context}\n\nQuestion: {task.question}\n{ANSWER_RULE}".strip()
+        return _result(self._chat([("user", prompt)], 48, None, watch))
+
+    def smolagents(self, task: Task, watch: Watch) -> Result:
+        """Its CodeAgent with its own prompts, and a tool for each that Surefoot has."""
+        import smolagents
+
+        chat = self._chat
+
+        class Model(smolagents.Model):
+            def generate(self, messages, stop_sequences=None, **_):
+                clean = smolagents.get_clean_message_list(
+                    messages, smolagents.tool_role_conversions, flatten_messages_as_text=True
+                )
+                turns = [(m["role"].value, m["content"]) for m in clean]
+                reply = chat(turns, 300, stop_sequences, watch)
+                return smolagents.ChatMessage(role="assistant", content=reply)
+
+        with closing(Database()) as database:
+            tools, tables = self._tools(task, database)
+            agent = smolagents.CodeAgent(
+                [smolagents.tool(tool) for tool in tools],
+                Model(),
+                max_steps=SMOLAGENTS_STEPS,
+                verbosity_level=-1,
+            )
+            return _result(str(agent.run("\n".join([task.question, *tables, ANSWER_RULE]))))
+
+    def _tools(self, task: Task, database: Database) -> tuple[list[Callable], list[str]]:
+        sources: list[Source] = []
+
+        def opened(new: list[Source]) -> list[str]:
+            first = sum(len(source.tables) for source in sources) + 1
+            sources.extend(new)
+            tables = {f"t{n}": t for n, t in enumerate((t for s in new for t in s.tables), first)}
+            for name, table in tables.items():
+                database.add(name, table)
+            return [f"Table {database.describe(name)[0]}" for name in tables]
+
+        def search_documents(query: str) -> str:
+            """Returns the three passages of the given documents and files that best match.
+
+            Args:
+                query: A few words.
+            """
+            return "\n\n".join(best_chunks(query, _chunks(task, sources), 3))
+
+        def query_table(sql: str) -> str:
+            """Runs one SELECT over the tables.
+
+            Args:
+                sql: DuckDB SQL.
+            """
+            try:
+                return "\n".join(" | ".join(row) for row in database.query(sql, Stop()).rows)
+            except ToolError as error:
+                return str(error)
+
+        def web_search(query: str) -> str:
+            """Searches the web.
+
+            Args:
+                query: A few words.
+            """
+            hits = self._browser.search(query, Stop(), benchmark=False)
+            return "\n".join(f"{hit.title}: {hit.url}\n{hit.snippet}" for hit in hits)
+
+        def visit_webpage(url: str) -> str:
+            """Reads a page, and makes its text searchable and its tables queryable.
+
+            Args:
+                url: Its address.
+            """
+            page = self._browser.visit(url, self._perception, benchmark=False)
+            return "\n".join([*opened(page), render(page)[:PAGE_CHARACTERS]])
+
+        tables = opened(self._attached(task))
+        tools = [search_documents] if task.documents or task.files or task.web else []
+        tools += [query_table] if task.files or task.web else []
+        return tools + ([web_search, visit_webpage] if task.web else []), tables
+
+    def _attached(self, task: Task) -> list[Source]:
+        return [source for file in task.files for source in read(file, self._perception)]
+
+    def _chat(
+        self, messages: list[tuple[str, str]], longest: int, stop: list[str] | None, watch: Watch
+    ) -> str:
+        started, name = time.perf_counter(), self._settings.model.name
+        options = {"num_ctx": self._window, "num_predict": longest, "temperature": 0}
+        reply = self._client.chat(
+            ollama_tag(name),
+            [{"role": role, "content": text} for role, text in messages],
+            think=False,
+            options=options | {"repeat_penalty": 1.0} | ({"stop": stop} if stop else {}),
+        )
+        usage = Usage(
+            calls=1,
+            prompt_tokens=reply.prompt_eval_count or 0,
+            completion_tokens=reply.eval_count or 0,
+            model_seconds=time.perf_counter() - started,
+        )
+        text = reply.message.content or ""
+        watch(Exchange(role="peer", model=name, messages=messages, reply=text, usage=usage))
+        return text
+
+
+class Pipeline:
+    """The simple baseline for `reader`: BM25, a reranker, an extractor, and a second reader that
+    must agree."""
+
+    def __init__(self) -> None:
+        import transformers as t
+
+        t.logging.set_verbosity_error()
+        self._models = [
+            (
+                t.AutoTokenizer.from_pretrained(name),
+                kind.from_pretrained(name).requires_grad_(False),
+            )
+            for name, kind in [
+                (RERANKER, t.AutoModelForSequenceClassification),
+                (
+                    "distilbert/distilbert-base-cased-distilled-squad",
+                    t.AutoModelForQuestionAnswering,
+                ),
+                (CHECKER, t.AutoModelForSeq2SeqLM),
+            ]
+        ]
+
+    def __call__(self, task: Task, _: Watch) -> Result:
+        from surefoot.evaluation.scorers import exact_match
+
+        question, options = (
+            task.question,
+            {"padding": True, "truncation": True, "return_tensors": "pt"},
+        )
+        (rank_words, ranker), (span_words, extractor), (check_words, checker) = self._models
+        chunks = best_chunks(question, _chunks(task, []), 5)
+        if not chunks:
+            return _result("")
+        scores = ranker(**rank_words([question] * len(chunks), chunks, **options)).logits[:, 0]
+        text = chunks[int(scores.argmax())]
+        encoded = span_words(question, text, **options)
+        output = extractor(**encoded)
+        inside = [n for n, part in enumerate(encoded.sequence_ids(0)) if part == 1]
+        starts, ends = output.start_logits[0].tolist(), output.end_logits[0].tolist()
+        first, last = max(
+            ((a, b) for a in inside for b in range(a, min(a + 15, inside[-1] + 1))),
+            key=lambda pair: starts[pair[0]] + ends[pair[1]],
+        )
+        answer = text[encoded.token_to_chars(first).start : encoded.token_to_chars(last).end]
+        second = checker.generate(
+            **check_words(f"question: {question} context: {text}", **options), max_new_tokens=24
+        )
+        agreed = exact_match(answer, check_words.decode(second[0], skip_special_tokens=True))
+        return _result(answer if agreed else "")
+
+
+def _chunks(task: Task, sources: list[Source]) -> list[str]:
+    """Each document, and each ten lines of a file or page under their table's header."""
+    chunks = [f"{document.title}: {document.text}" for document in task.documents]
+    for lines in map(lines_of, sources):
+        headers = {line.block: line.text for line in lines if line.kind == "header"}
+        lines = [line for line in lines if line.kind in ("text", "row")]
+        for start in range(0, len(lines), 10):
+            part = lines[start : start + 10]
+            above = dict.fromkeys(headers[line.block] for line in part if line.block in headers)
+            chunks.append("\n".join([*above, *(line.text for line in part)]))
+    return chunks

@@ -1,0 +1,49 @@
+"""The labelled suites, with `pages` served from loopback behind a SearXNG-shaped search."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from surefoot.results import Task
+from surefoot.runs.tasks import read_entries
+from tests.standins.web import FakeWeb
+
+SUITES = ("passages", "multihop", "tables", "arithmetic", "pages")
+DEFAULT_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Case:
+    suite: str
+    task_id: str
+    task: Task
+    answers: list[str]
+    page_url: str | None
+    """A label, for the error analysis alone."""
+
+
+def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:
+    path = data / suite / "tasks.jsonl"
+    pages = {}
+    if suite == "pages":
+        urls = {
+            page["page"]: web.page(
+                f"/{page['page']}", page["title"], (path.parent / page["page"]).read_text("utf-8")
+            )
+            for page in _lines(path.with_name("pages.jsonl"))
+        }
+        pages = {line["task_id"]: urls[line["page"]] for line in _lines(path)}
+    return [
+        Case(
+            suite,
+            entry.task_id,
+            entry.assignment(path.parent).task(web=suite == "pages", budget=None),
+            entry.answers or [],
+            pages.get(entry.task_id),
+        )
+        for entry in read_entries(path)
+    ]
+
+
+def _lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
