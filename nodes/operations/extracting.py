@@ -1,5 +1,6 @@
 """The specialists' operations: rerank, extract, and confirm by a second reader."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
@@ -19,8 +20,10 @@ CONTEXT_TOKENS = 300
 ANSWERABLE = 0.8
 CHAIN_TERMS = 7
 """A question this long whose words no one passage holds is taken for a chain of facts."""
-CHAIN_COVERAGE = 0.75
-CONFIDENT = 0.3
+CHAIN_COVERAGE = 0.85
+CONFIDENT = 0.15
+BOTH_CONFIDENT = 0.15
+"""The product of the two readers' probabilities."""
 
 
 def moves(specialists: Specialists, *, confirming: bool) -> list[Move]:
@@ -69,8 +72,8 @@ def second_reading(
     own, confidence = specialists.answer(work.task.question, text)
     if not agree(candidate.answer, own, exactly=False):
         return Verdict(accepted=False, feedback=f'A second reader answers "{own}".')
-    if confidence < CONFIDENT:
-        return Verdict(accepted=False, feedback=f"A second reader is unsure ({confidence:.0%}).")
+    if (confidence := confidence * (candidate.confidence or 1)) < BOTH_CONFIDENT:
+        return Verdict(accepted=False, feedback=f"The two readers are unsure ({confidence:.0%}).")
     return Verdict(accepted=True)
 
 
@@ -104,11 +107,8 @@ def _extract(specialists: Specialists, confirming: bool, work: Work) -> Outcome:
         return Outcome("the extractor finds no answer")
     holder = starts[max(start for start in starts if start <= found.start)]
     other_hop = [ref for ref in ranking.refs[:3] if is_chain and ref[0] != holder[0]][:1]
-    answer = text[found.start : found.end]
-    if answer.count("(") > answer.count(")"):
-        answer = answer.rpartition("(")[0]
     proposal = Proposal(
-        answer=answer.strip(" ,"),
+        answer=_trimmed(text[found.start : found.end], question),
         lines=desk.number([holder, *other_hop]),
         confidence=found.confidence,
         needed_confidence=CONFIDENT,
@@ -117,6 +117,15 @@ def _extract(specialists: Specialists, confirming: bool, work: Work) -> Outcome:
         return Outcome("", proposal=proposal)
     desk.notebook.extract = proposal
     return Outcome(f'the extractor finds "{proposal.answer}"', "lead")
+
+
+def _trimmed(span: str, question: str) -> str:
+    """Without half a parenthesis, or the noun whose kind is asked for."""
+    if span.count("(") > span.count(")"):
+        span = span.rpartition("(")[0]
+    if noun := re.search(r"\b(?:kind|type|sort)s? of (\w+)", question):
+        span = span.removesuffix(f" {noun[1]}")
+    return span.strip(" ,")
 
 
 def _confirm(specialists: Specialists, work: Work) -> Outcome:

@@ -4,10 +4,11 @@ import re
 
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)"
 _YES_NO = re.compile(
-    rf"(?:^|[.?!:;,]\s+){_AUXILIARY}\b(?! you\b)"
-    r"|\byes\W+(?:or\W+)?no\b|\btrue or false\b|\bwhether\b",
+    rf"(?:^|[.?!]\s+){_AUXILIARY}\b(?! you\b)|\byes\W+(?:or\W+)?no\b|\btrue or false\b|\bwhether\b",
     re.IGNORECASE,
 )
+_YES_NO_CLAUSE = re.compile(rf"[:;,]\s+{_AUXILIARY}\b(?! you\b)", re.IGNORECASE)
+_OPEN = re.compile(r"\b(?:what|which|who|whom|whose|when|where|why|how)\b", re.IGNORECASE)
 _COUNT = re.compile(r"\bhow many\b|\b(?:number|count) of\b|\bcount\b|\bhow often\b", re.IGNORECASE)
 _AGGREGATE = re.compile(
     r"\b(?:most|least|fewest|(?:high|low|larg|small|bigg|great|long|short|old|young|earli|lat|new"
@@ -26,7 +27,8 @@ _TRANSFORMATION = re.compile(
 
 
 def asks_yes_or_no(question: str) -> bool:
-    return bool(_YES_NO.search(question.strip()))
+    in_a_clause = _YES_NO_CLAUSE.search(question) and not _OPEN.search(question)
+    return bool(in_a_clause or _YES_NO.search(question.strip()))
 
 
 def asks_for_count(question: str) -> bool:
