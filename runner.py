@@ -14,6 +14,7 @@ from surefoot.terminal import flags
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
+    from graph.assembly import Door
     from surefoot.results import Agent
     from surefoot.settings import Settings
     from surefoot.terminal.asking import OpenAgent
@@ -293,7 +294,7 @@ def serve(
     from surefoot.service import server
 
     settings = _settings(model)
-    server.serve(settings, _agent(settings, yes, serving=True), host=host, port=port, public=public)
+    server.serve(settings, _agent(settings, yes, "http"), host=host, port=port, public=public)
 
 
 @app.command()
@@ -302,7 +303,7 @@ def mcp(model: flags.Model = None, yes: flags.Yes = False) -> None:
     from surefoot.service.mcp import serve_mcp
 
     settings = _settings(model)
-    serve_mcp(settings, _agent(settings, yes, serving=True))
+    serve_mcp(settings, _agent(settings, yes, "mcp"))
 
 
 def _settings(model: str | None) -> "Settings":
@@ -311,11 +312,11 @@ def _settings(model: str | None) -> "Settings":
     return load_settings(model=model)
 
 
-def _agent(settings: "Settings", yes: bool, *, serving: bool = False) -> "OpenAgent":
+def _agent(settings: "Settings", yes: bool, door: "Door" = "command") -> "OpenAgent":
     def open_agent() -> "AbstractContextManager[Agent]":
         from graph import agent
 
-        return agent.open_agent(settings, yes=yes, serving=serving)
+        return agent.open_agent(settings, yes=yes, door=door)
 
     return open_agent
 

@@ -88,7 +88,7 @@ class Systems:
         return settings, self._stack.enter_context(connect(settings, yes=self._yes))
 
     def _agent(self, backends: dict, crew: Crew) -> System:
-        agent = GraphAgent(Assembly(self._settings, backends, crew, serving=True))
+        agent = GraphAgent(Assembly(self._settings, backends, crew, "mcp"))
         return lambda task, watch: agent.answer(
             task, watch=lambda event: watch(event) if isinstance(event, Exchange) else None
         )
@@ -97,7 +97,7 @@ class Systems:
 def _ungrounded(system: System) -> System:
     """Whatever the model proposes goes to validation: no spans, no check, no confidence."""
 
-    def take(proposal, question, desk, on_view) -> Candidate:
+    def take(proposal, _question, desk, _on_view) -> Candidate:
         return Candidate(answer=proposal.answer, basis="quoted", lines=desk.valid(proposal.lines))
 
     def run(task: Task, watch: Watch) -> Result:

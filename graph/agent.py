@@ -11,7 +11,7 @@ from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Overwrite
 
-from graph.assembly import Assembly, assemble
+from graph.assembly import Assembly, Door, assemble
 from graph.storage import StoreShelf, forget_thread, open_thread
 from graph.tracing import tracing
 from graph.wiring import build
@@ -105,6 +105,6 @@ class GraphAgent:
 
 
 @contextmanager
-def open_agent(settings: Settings, *, yes: bool = False, serving: bool = False) -> Iterator[Agent]:
-    with assemble(settings, yes=yes, serving=serving) as assembly:
+def open_agent(settings: Settings, *, yes: bool = False, door: Door = "command") -> Iterator[Agent]:
+    with assemble(settings, yes=yes, door=door) as assembly:
         yield GraphAgent(assembly)

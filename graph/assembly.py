@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cached_property
+from typing import Literal
 
 from nodes.context import Context, Crew
 from nodes.crews import chat_crew, reader_crew
@@ -23,23 +24,27 @@ from surefoot.tools.sql.database import Database
 from surefoot.tools.tool import Equipment, Finder
 from surefoot.tools.web.browser import Browser
 
+Door = Literal["command", "http", "mcp"]
+"""How questions come in. Only the command line keeps anything of a task on disk, and only HTTP
+answers from the sample while the corpus is empty."""
+
 
 class Assembly:
-    """What all tasks of one process share. With `serving`, nothing of a task goes to disk."""
+    """What all tasks of one process share."""
 
     def __init__(
-        self, settings: Settings, backends: Mapping[Role, Backend], crew: Crew, *, serving: bool
+        self, settings: Settings, backends: Mapping[Role, Backend], crew: Crew, door: Door
     ) -> None:
         self.settings, self.crew = settings, crew
-        self._backends, self._serving = backends, serving
+        self._backends, self._door = backends, door
 
     @cached_property
     def _browser(self) -> Browser:
-        return Browser(self.settings, keep=not self._serving)
+        return Browser(self.settings, keep=self._door == "command")
 
     @cached_property
     def _finders(self) -> list[Finder]:
-        corpus = corpus_search(self.settings, sample=self._serving)
+        corpus = corpus_search(self.settings, sample=self._door == "http")
         return [corpus, *filter(None, [open_retriever(self.settings)])]
 
     @contextmanager
@@ -53,7 +58,7 @@ class Assembly:
         settings = self.settings
         models = Session(self._backends, settings.call_deadline, stop, watch)
         memo: Memo = {}
-        if not self._serving and (task.files or task.web):
+        if self._door == "command" and (task.files or task.web):
             memo = FolderMemo(private_folder(settings.home, "transcripts"))
         perception = Perception(settings, lambda: models, memo, stop)
         with closing(Database()) as database:
@@ -63,10 +68,12 @@ class Assembly:
 
 
 @contextmanager
-def assemble(settings: Settings, *, yes: bool = False, serving: bool = False) -> Iterator[Assembly]:
+def assemble(
+    settings: Settings, *, yes: bool = False, door: Door = "command"
+) -> Iterator[Assembly]:
     if settings.model.name == READER and in_use(settings):
-        yield Assembly(settings, {}, reader_crew(Specialists()), serving=serving)
+        yield Assembly(settings, {}, reader_crew(Specialists()), door)
         return
     with connect(settings, yes=yes) as backends:
         crew = chat_crew(backends, Specialists() if in_use(settings) else None)
-        yield Assembly(settings, backends, crew, serving=serving)
+        yield Assembly(settings, backends, crew, door)

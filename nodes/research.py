@@ -86,6 +86,10 @@ def _judge(outcome: Outcome, work: Work) -> Candidate | Refusal | None:
     judged = ground(outcome.proposal, task.question, desk, outcome.on_view)
     if isinstance(judged, Refusal):
         return judged
+    if task.corpus and not judged.lines:
+        return Refusal(
+            answer=judged.answer, cause="ungrounded", why="Nothing in the corpus shows it."
+        )
     evidence = endings.dossier(judged, work, reach=0)
     judged.answer = format_answer(judged.answer, endings.wanted_format(work, evidence))
     lines = endings.supporting_lines(judged, desk)

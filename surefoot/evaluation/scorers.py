@@ -31,16 +31,16 @@ def gaia_match(answer: str, label: str) -> bool:
 
 def exact_match(answer: str, label: str) -> bool:
     """SQuAD's: case, ASCII punctuation, articles and spacing do not count."""
-    return _words(answer) == _words(label)
+    return squad_words(answer) == squad_words(label)
 
 
 def token_f1(answer: str, label: str) -> float:
-    given, wanted = _words(answer), _words(label)
+    given, wanted = squad_words(answer), squad_words(label)
     shared = (Counter(given) & Counter(wanted)).total()
     return 2 * shared / (len(given) + len(wanted)) if shared else 0.0
 
 
-def _words(text: str) -> list[str]:
+def squad_words(text: str) -> list[str]:
     words = _ARTICLE.sub(" ", text.lower().translate(_NO_PUNCTUATION)).split()
     # Otherwise the labels `A` and `+` would both be empty, and equal.
     return words or text.lower().split()

@@ -8,9 +8,11 @@ from surefoot.evidence.asked import asked_in
 from surefoot.evidence.computations import is_written_in
 from surefoot.evidence.desk import Desk
 from surefoot.evidence.formatting import in_asked_form, tidy
+from surefoot.evidence.lines import row_text
 from surefoot.evidence.matching import Span, find, items_of
 from surefoot.evidence.notebook import Candidate, Computation, Proposal, Refusal
 from surefoot.evidence.numbers import as_number, numbers_in
+from surefoot.evidence.sources import Table
 from surefoot.evidence.terms import terms
 from surefoot.results import Basis
 
@@ -110,19 +112,25 @@ def _check_output(answer: str, question: str, desk: Desk, number: int) -> None:
 
 
 def _needs_whole_table(question: str, desk: Desk, holders: Sequence[int]) -> bool:
-    """In nearly any table a wrong count also stands in some cell."""
-    if not questions.asks_for_aggregate(question):
+    """In nearly any table a wrong count also stands in some cell. A question in another language
+    may be asking for one, for all that code can tell."""
+    if questions.is_english(question) and not questions.asks_for_aggregate(question):
         return False
-    wanted = set(terms(question))
-    for line in map(desk.line, holders):
-        cells = line.text.split(" | ")
-        label = set(terms(cells[0]))
-        states_it = (
-            len(cells) == 2 and bool(label) and label <= wanted | set(terms("number total no"))
-        )
-        if line.kind == "header" or (line.kind == "row" and not states_it):
-            return True
-    return False
+    in_tables = [n for n in holders if desk.line(n).kind in ("header", "row")]
+    return not all(_states_outright(question, desk, n) for n in in_tables)
+
+
+def _states_outright(question: str, desk: Desk, number: int) -> bool:
+    """A row such as "Episodes | 40", if no other has its label."""
+    line = desk.line(number)
+    table = desk.library.source(desk.ref(number)[0]).blocks[line.block]
+    if line.kind != "row" or not isinstance(table, Table) or len(table.columns) != 2:
+        return False
+    label = line.text.partition(" | ")[0]
+    asked_for = bool(terms(label)) and set(terms(label)) <= set(
+        terms(f"{question} number total no")
+    )
+    return asked_for and sum(row_text(row[:1]) == label for row in table.rows) == 1
 
 
 def _check_inference(
@@ -139,7 +147,8 @@ def _check_inference(
         raise Ungrounded("It rests on output that is no evidence.")
     if verdict:
         return
-    offered = all(find(item, question) for item in items_of(answer))
+    offers = questions.offers_choice(question) or questions.carries_data(question)
+    offered = offers and all(find(item, question) for item in items_of(answer))
     if as_number(answer.split()[0]) and not (offered and " or " in question):
         raise Ungrounded("A number must stand in a cited line, or come from code that ran.")
     from_rows = any(desk.line(n).kind == "row" for n in cited)

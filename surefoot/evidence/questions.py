@@ -26,6 +26,10 @@ _TRANSFORMATION = re.compile(
 )
 
 
+def is_english(question: str) -> bool:
+    return bool(_OPEN.search(question) or re.search(r"\b(?:the|and|this|that)\b", question, re.I))
+
+
 def asks_yes_or_no(question: str) -> bool:
     in_a_clause = _YES_NO_CLAUSE.search(question) and not _OPEN.search(question)
     return bool(in_a_clause or _YES_NO.search(question.strip()))

@@ -32,6 +32,8 @@ def ask(
     """A question is asked anew each time, unless its last asking was cut short: that resumes."""
     if not question.strip():
         raise UsageError("The question is empty.")
+    if question != question.encode(errors="replace").decode():
+        raise UsageError("The question holds bytes that are not text. Set the terminal to UTF-8.")
     for path in files:
         load_attachment(path)  # A mistyped name should not wait for a model to start.
     table = ResultsTable(settings.home, settings.profile)

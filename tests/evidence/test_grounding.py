@@ -78,6 +78,7 @@ def test_a_reading_of_an_image_is_labelled():
     ("question", "answer"),
     [
         ("How many teams won gold?", "3"),
+        ("¿Cuántos equipos ganaron oro?", "3"),
         ("Which team won the most?", "Peru"),
         ("List all.", "Peru"),
     ],
@@ -90,6 +91,8 @@ def test_a_count_or_an_extreme_is_not_read_off_a_cell(question, answer, inferenc
 def test_a_row_that_states_the_result_outright_may_be_quoted():
     facts = Table(columns=["", ""], rows=[["Episodes", 40], ["Seasons", 3]])
     assert basis("How many episodes are there?", desk_with(facts), "40", [2]) == "quoted"
+    sales = Table(columns=["Land", "Sales"], rows=[["Peru", 40], ["Peru", 3]])
+    assert basis("What is the total for Peru?", desk_with(sales), "40", [2]) is None
     assert basis("Which team won 4 silver?", desk_with(MEDALS), "Mali", [3]) == "quoted"
 
 
@@ -154,6 +157,8 @@ def test_one_cell_of_a_dump_is_no_count():
         ("Translate the mill's name into English.", "Rose", [1], "derived"),
         ("Is the mill older than the ferry?", "yes", [], None),
         ("Who built the mill?", "yes", [1], None),
+        ("Roos Mill, the old one, was built by whom?", "yes", [1], None),
+        ("Who built the mill for Napoleon?", "Napoleon", [1], None),
         ("Who built the mill?", "Napoleon", [1], None),
         ("Translate its age into years.", "205", [1], None),
     ],

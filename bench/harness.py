@@ -1,0 +1,115 @@
+"""What the harness offers and costs, with no real model: python -m bench.harness"""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from bench.suites import DEFAULT_DATA, Case, cases
+from surefoot.evaluation.scorers import squad_words
+from surefoot.evidence.lines import lines_of, row_text
+from surefoot.evidence.ranking import LineIndex, rank
+from surefoot.evidence.sources import Passage, Source
+from surefoot.readers.formats import read
+from surefoot.results import Attachment
+from tests.standins.agent import command, scripted
+from tests.standins.brains import Seen, saying, turn
+from tests.standins.web import FakeWeb
+
+WORDS = 300
+
+
+def gold_in_first_words(case: Case) -> bool:
+    indexes = [
+        LineIndex(str(n), d.title, lines_of(Source(title=d.title, blocks=[Passage(text=d.text)])))
+        for n, d in enumerate(case.task.documents)
+    ]
+    refs = rank(indexes, case.task.question).refs
+    words = " ".join(indexes[int(key)].lines[line].text for key, line in refs).split()
+    shown = _padded(" ".join(words[:WORDS]))
+    return any(_padded(answer) in shown for answer in case.answers)
+
+
+def _padded(text: str) -> str:
+    return f" {' '.join(squad_words(text))} "
+
+
+def table_is_offered(case: Case, data: Path, agent, server) -> bool:
+    """Whether the prompt has the answer's table with its schema and first row, for a model that
+    searches for the question and opens the right page if the search lists it."""
+
+    def brain(body):
+        seen = Seen(body)
+        if seen.schema == "Turn" and case.page_url and "web_search(" not in seen.text:
+            return turn("web_search", query=case.task.question)
+        if case.page_url and case.page_url in seen.text and "visit_webpage(" not in seen.text:
+            return turn("visit_webpage", url=case.page_url)
+        return saying(seen, "")
+
+    server.brain = brain
+    server.requests.clear()
+    agent.answer(case.task)
+    [source] = read(case.task.files[0] if case.task.files else _its_table(case, data), None)
+    first_row = row_text(max(source.tables, key=lambda table: len(table.rows)).rows[0])
+    return any(f"e.g. {first_row[:400]}" in Seen(body).text for body in server.requests)
+
+
+def _its_table(case: Case, data: Path) -> Attachment:
+    from bs4 import BeautifulSoup
+
+    page = data / "pages" / "files" / case.page_url.rpartition("/")[2]
+    table = BeautifulSoup(page.read_text("utf-8"), "lxml").find("table", class_="wikitable")
+    return Attachment("table.html", f'<meta charset="utf-8">{table}'.encode())
+
+
+def milliseconds_outside_the_model(case: Case, agent, server) -> float:
+    """With checkpoints on disk, as in `run`, and a model that gives the label when it sees it."""
+
+    def brain(body):
+        seen = Seen(body)
+        return saying(seen, next((a for a in case.answers if a in seen.text), ""))
+
+    server.brain = brain
+    started = time.perf_counter()
+    result = agent.answer(case.task, thread=case.task_id)
+    agent.forget(case.task_id)
+    return 1000 * (time.perf_counter() - started - result.usage.model_seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
+    data = parser.parse_args().data
+    with FakeWeb() as web, tempfile.TemporaryDirectory() as home:
+        for suite in ("passages", "multihop"):
+            some = [c for c in cases(data, suite, web) if set(c.answers) - {"yes", "no"}]
+            print(
+                f"{suite}: gold in {WORDS} words, {sum(map(gold_in_first_words, some))} of {len(some)}"
+            )
+        options = {"web": web.settings(), "home": home, "specialists": False}
+        with scripted(None, context_length=8192, **options) as (agent, server):
+            for suite in ("tables", "pages"):
+                some = cases(data, suite, web)
+                missed = [c.task_id for c in some if not table_is_offered(c, data, agent, server)]
+                print(f"{suite}: table offered, {len(some) - len(missed)} of {len(some)}", *missed)
+            times = [
+                milliseconds_outside_the_model(c, agent, server)
+                for c in cases(data, "passages", web)
+            ]
+            print(
+                f"passages: outside the model, mean {statistics.mean(times):.0f} ms, most {max(times):.0f} ms"
+            )
+    for verb in ("--help", "status"):
+        print(f"{verb}: median {statistics.median(_seconds(verb) for _ in range(5)):.2f} s")
+
+
+def _seconds(verb: str) -> float:
+    started = time.perf_counter()
+    subprocess.run(command(verb), capture_output=True, check=True)
+    return time.perf_counter() - started
+
+
+if __name__ == "__main__":
+    main()
