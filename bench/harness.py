@@ -85,9 +85,7 @@ def main() -> None:
     with FakeWeb() as web, tempfile.TemporaryDirectory() as home:
         for suite in ("passages", "multihop"):
             some = [c for c in cases(data, suite, web) if set(c.answers) - {"yes", "no"}]
-            print(
-                f"{suite}: gold in {WORDS} words, {sum(map(gold_in_first_words, some))} of {len(some)}"
-            )
+            print(f"{suite}: gold shown, {sum(map(gold_in_first_words, some))} of {len(some)}")
         options = {"web": web.settings(), "home": home, "specialists": False}
         with scripted(None, context_length=8192, **options) as (agent, server):
             for suite in ("tables", "pages"):
@@ -98,9 +96,7 @@ def main() -> None:
                 milliseconds_outside_the_model(c, agent, server)
                 for c in cases(data, "passages", web)
             ]
-            print(
-                f"passages: outside the model, mean {statistics.mean(times):.0f} ms, most {max(times):.0f} ms"
-            )
+            print(f"ms outside the model: mean {statistics.mean(times):.0f}, most {max(times):.0f}")
     for verb in ("--help", "status"):
         print(f"{verb}: median {statistics.median(_seconds(verb) for _ in range(5)):.2f} s")
 
