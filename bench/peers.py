@@ -68,8 +68,17 @@ class Peers:
         ):
             sources += self._browser.visit(hit.url, self._perception, benchmark=False)
         context = "\n\n".join(best_chunks(task.question, _chunks(task, sources), 3))
-        prompt = f"{context}\n\nQuestion: {task.question}\n{ANSWER_RULE}".strip()
-        return _result(self._chat([("user", prompt)], 48, None, watch))
+        # Without a schema and an example a small model answers in sentences, and scores nothing.
+        messages = [
+            ("system", f"Answer from the text, in JSON. {ANSWER_RULE}"),
+            ("user", "The mill was built in 1821 by Anna Roos.\n\nQuestion: Who built the mill?"),
+            ("assistant", '{"answer": "Anna Roos"}'),
+            ("user", f"{context}\n\nQuestion: {task.question}".strip()),
+        ]
+        answer = {"answer": {"type": "string", "minLength": 1, "maxLength": 100}}
+        schema = {"type": "object", "properties": answer, "required": ["answer"]}
+        found = re.search(r'"answer":\s*"([^"]*)', self._chat(messages, 64, None, watch, schema))
+        return _result(found[1] if found else "")
 
     def smolagents(self, task: Task, watch: Watch) -> Result:
         """Its CodeAgent with its own prompts, and a tool for each that Surefoot has."""
@@ -153,7 +162,12 @@ class Peers:
         return [source for file in task.files for source in read(file, self._perception)]
 
     def _chat(
-        self, messages: list[tuple[str, str]], longest: int, stop: list[str] | None, watch: Watch
+        self,
+        messages: list[tuple[str, str]],
+        longest: int,
+        stop: list[str] | None,
+        watch: Watch,
+        schema: dict | None = None,
     ) -> str:
         started, name = time.perf_counter(), self._settings.model.name
         options = {"num_ctx": self._window, "num_predict": longest, "temperature": 0}
@@ -161,6 +175,7 @@ class Peers:
             ollama_tag(name),
             [{"role": role, "content": text} for role, text in messages],
             think=False,
+            format=schema,
             options=options | {"repeat_penalty": 1.0} | ({"stop": stop} if stop else {}),
         )
         usage = Usage(

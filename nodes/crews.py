@@ -43,7 +43,8 @@ def reader_crew(specialists: Specialists) -> Crew:
 def _open_second_source(work: Work) -> Outcome:
     notebook = work.desk.notebook
     ids = work.desk.ids("second")
-    notebook.sources |= dict.fromkeys(work.desk.ids("given"), "spent") | dict.fromkeys(ids, "given")
+    for key in work.desk.ids("given", "second"):
+        notebook.sources[key] = "given" if key in ids else "spent"
     notebook.done, notebook.reranked = [], []
     return Outcome(f"{len(ids)} documents of the second source", "lead")
 

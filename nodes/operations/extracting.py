@@ -13,7 +13,7 @@ from surefoot.evidence.notebook import Candidate, Proposal
 from surefoot.evidence.ranking import LineRef
 from surefoot.evidence.terms import terms
 from surefoot.models.specialists import Specialists
-from surefoot.policy.operations import SPECIALIST, Operation
+from surefoot.policy.operations import SPECIALIST, Goal, Operation
 
 RERANKED_LINES = 12
 CONTEXT_TOKENS = 300
@@ -28,7 +28,7 @@ BOTH_CONFIDENT = 0.15
 
 def moves(specialists: Specialists, *, confirming: bool) -> list[Move]:
     """`confirming` is for a crew whose validator is not that second reader already."""
-    found = {"answered": 0.9, "grounded": 0.9}
+    found: dict[Goal, float] = {"answered": 0.9, "grounded": 0.9}
     rerank = Operation(
         "rerank",
         "ranking",

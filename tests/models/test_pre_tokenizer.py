@@ -20,9 +20,10 @@ def test_ollama_counts_as_many_tokens_as_the_models_own_tokenizer():
     from tokenizers import Tokenizer
 
     text = """Al's dog won't bark. {"answer": "1984", "lines": [1]} WHERE party = 'D'"""
-    file = hf_hub_download(ALIASES["tiny"].removeprefix("hf:"), "tokenizer.json")
     with real_ollama() as url:
         reply = ollama.Client(url).generate(
             ollama_tag(ALIASES["tiny"]), text, raw=True, options={"num_predict": 1}
         )
+    name = ALIASES["tiny"].removeprefix("hf:")
+    file = hf_hub_download(name, "tokenizer.json", local_files_only=True)
     assert reply.prompt_eval_count == len(Tokenizer.from_file(file).encode(text).ids)
