@@ -1,6 +1,8 @@
 """Surefoot's command line. Verbs import what they need, so that `--help` and `status` are quick."""
 
+import gc
 import io
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -328,6 +330,9 @@ def _page_path(settings: "Settings", name: str) -> Path:
 
 
 def main() -> None:
+    # For a quick start: no search for pydantic's plugins, and fewer collections.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         # Windows would otherwise write a pipe in a code page that lacks most letters.
         if isinstance(stream, io.TextIOWrapper):

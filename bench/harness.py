@@ -16,6 +16,7 @@ from surefoot.readers.formats import read
 from surefoot.results import Attachment
 from tests.standins.agent import command, scripted
 from tests.standins.brains import Seen, saying, turn
+from tests.standins.media import perception_of
 from tests.standins.web import FakeWeb
 
 WORDS = 300
@@ -51,7 +52,8 @@ def table_is_offered(case: Case, data: Path, agent, server) -> bool:
     server.brain = brain
     server.requests.clear()
     agent.answer(case.task)
-    [source] = read(case.task.files[0] if case.task.files else _its_table(case, data), None)
+    blind = perception_of(None)
+    [source] = read(case.task.files[0] if case.task.files else _its_table(case, data), blind)
     first_row = row_text(max(source.tables, key=lambda table: len(table.rows)).rows[0])
     return any(f"e.g. {first_row[:400]}" in Seen(body).text for body in server.requests)
 

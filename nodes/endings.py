@@ -64,7 +64,10 @@ def answer(state: TaskState, candidate: Candidate, work: Work, last: Step) -> Re
         for number in supporting_lines(candidate, desk)
         for item in _evidence(desk.ref(number), candidate.answer, work)
     ] or [Evidence(text=work.task.question, locator="the question")]
-    first = evidence[0]
+    first, *others = evidence
+    # A stray citation of a mere heading shows nothing.
+    headings = {desk.line(number).heading for number in candidate.lines}
+    evidence = [first, *(item for item in others if item.marks or item.text not in headings)]
     return totalled(
         Result(
             status="answered",

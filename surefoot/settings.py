@@ -41,7 +41,7 @@ def _comma_separated(value: object) -> object:
 
 
 class Group(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class ModelSpec(Group):
@@ -125,7 +125,7 @@ class Settings(BaseSettings):
         env_ignore_empty=True,
         extra="forbid",
         populate_by_name=True,
-        use_attribute_docstrings=True,
+        defer_build=True,
         hide_input_in_errors=True,
     )
 

@@ -13,9 +13,9 @@ from surefoot.evidence.terms import terms
 K1, B = 1.0, 0.4
 PARAGRAPH_WEIGHT = 0.8
 """A line that says "it" owes its subject to its paragraph and title."""
-HOP_WEIGHT = 0.6
+HOP_WEIGHT = 0.9
 """The share of a good line's score that passes to a source which that line names."""
-HOP_FROM_LINES = 3
+HOP_FROM_LINES = 5
 _ASIDE = re.compile(r"\s*\(.*\)$")
 
 LineRef = tuple[str, int]
@@ -66,7 +66,7 @@ def rank(indexes: Sequence[LineIndex], query: str, limit: int = 400) -> Ranking:
         line_scores, best = _scores(index, weights, average)
         scores |= {(place, line): score for line, score in line_scores.items()}
         covered = max(covered, best)
-    _follow_names(indexes, scores)
+    _follow_names(indexes, scores, set(weights))
     order = heapq.nsmallest(limit, scores, key=lambda key: (-scores[key], key))
     refs = [(indexes[place].source_id, line) for place, line in order]
     return Ranking(refs, covered / (sum(weights.values()) or 1))
@@ -104,13 +104,15 @@ def _scores(
     return scores, max(paragraphs.values(), default=0.0)
 
 
-def _follow_names(indexes: Sequence[LineIndex], scores: dict[tuple[int, int], float]) -> None:
-    """The second hop: a line that names another source makes that source's opening relevant."""
+def _follow_names(
+    indexes: Sequence[LineIndex], scores: dict[tuple[int, int], float], query: set[str]
+) -> None:
+    """The second hop: a source named by a good line, or by the query, has a relevant opening."""
     namesakes = Counter(frozenset(index.name) for index in indexes)
     best = heapq.nsmallest(HOP_FROM_LINES, scores.items(), key=lambda item: (-item[1], item[0]))
     lifted: dict[int, float] = {}
     for (place, line), score in best:
-        mentioned = set(terms(indexes[place].lines[line].text))
+        mentioned = query | set(terms(indexes[place].lines[line].text))
         for other, index in enumerate(indexes):
             unique = index.name and namesakes[frozenset(index.name)] == 1
             if other != place and unique and index.name <= mentioned:

@@ -12,7 +12,10 @@ Cause = Abstention | Failure
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    # Reading the docstrings is slow, and `status` needs few of these classes.
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True
+    )
 
 
 class Usage(Record):

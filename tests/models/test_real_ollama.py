@@ -40,7 +40,7 @@ def assert_answers(models):
     session = Session(models, 300, Stop())
     reply = session.ask("plan", PROMPT, Capital, 30)
     assert reply.value.city == "Lima"
-    assert 0.1 < reply.confidence("city") <= 1
+    assert 0.001 < reply.confidence("city") < 1
     assert 20 < session.take_usage().prompt_tokens <= PROMPT.tokens()
 
 

@@ -72,7 +72,8 @@ def test_a_bad_reply_is_asked_for_again(session, ollama, fault):
     ollama.brain = in_turn(fault, GOOD)
     assert ask(session).value.city == "Lima"
     first, second = ollama.requests
-    assert first != second
+    server_stumbled = isinstance(fault, ErrorLine | NoDone | HangUp | HttpStatus)
+    assert (first == second) is server_stumbled
     assert session.take_usage().calls == 2
 
 
@@ -137,9 +138,11 @@ def test_the_tokens_of_every_attempt_are_counted(session, ollama):
     assert session.take_usage().calls == 0
 
 
-def test_confidence_comes_from_the_tokens_of_the_value_alone(session, ollama):
-    ollama.brain = in_turn(Tokens([('{"city": "', -9), ("Li", -0.5), ("ma", -0.25), ('"}', -9)]))
-    assert ask(session).confidence("city") == pytest.approx(math.exp(-0.75))
+def test_confidence_comes_from_the_tokens_of_the_value_and_its_end(session, ollama):
+    ollama.brain = in_turn(
+        Tokens([('{"city": "', -9), ("Li", -0.5), ("ma", -0.25), ('"', -1), ("}", -9)])
+    )
+    assert ask(session).confidence("city") == pytest.approx(math.exp(-1.75))
 
 
 def test_an_overlong_prompt_is_never_sent(session, ollama):
