@@ -348,6 +348,8 @@ def main() -> None:
     except (SurefootError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()  # Spares a last collection of everything that was imported.
 
 
 if __name__ == "__main__":
