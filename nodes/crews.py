@@ -6,8 +6,8 @@ from functools import partial
 from nodes.context import Crew, Move, Outcome, Work
 from nodes.operations import extracting, grading, reading, rewriting, turn
 from nodes.operations.conditions import best_text, beyond_extraction, untried
+from nodes.operations.judging import ask_for_verdict
 from nodes.plan import ask_for_plan
-from nodes.validate import ask_for_verdict
 from state import Plan
 from surefoot.evidence.notebook import Refusal
 from surefoot.models.backend import Backend

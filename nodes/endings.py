@@ -36,7 +36,8 @@ def dossier(candidate: Candidate, work: Work, reach: int) -> str:
     quoted = [ref for ref in refs if ref[0] not in computations]
     around = [near for ref in quoted for near in desk.neighbours(ref, reach)]
     headers = [header for ref in quoted for header in desk.header(ref)]
-    parts = [desk.show([*quoted, *headers, *(desk.fit(around, work.room))], numbered=False)]
+    shown = [*quoted, *headers, *desk.fit(around, work.room)]
+    parts = [desk.show(shown, numbered=False, best_last=True)]
     for key in dict.fromkeys(ref[0] for ref in refs if ref[0] in computations):
         computation = computations[key]
         cited = [ref for ref in refs if ref[0] == key]

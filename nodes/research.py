@@ -64,7 +64,8 @@ def _carry_out(move: Move, decision: Decision, state: TaskState, context: Contex
         )
         summary = f'proposes "{judged.answer}" ({judged.basis})'
     elif judged:
-        notebook.stalls += STALLS // 2 if judged in notebook.refusals else 1
+        again = any(gist(judged.answer) == gist(it.answer) for it in notebook.refusals)
+        notebook.stalls += STALLS // 2 if again else 1
         notebook.refusals.append(judged)
         summary = f'"{judged.answer}" is refused. {judged.why}'
     step = _step(context, decision, operation.name, summary).model_copy(

@@ -1,5 +1,6 @@
 """The agent turn's prompt: notes and the latest results in place of a transcript."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 from nodes.context import Work
@@ -24,34 +25,69 @@ final_answer - answer: the shortest exact answer, in the asked format; lines: ev
 shows it; inference: "" if a line or an output holds the answer, else how it follows (yes/no, a \
 choice, a translation, a puzzle). Never count or calculate in your head.
 give_up - reason."""
-_STEP = '{{"reasoning": "{}", "facts": [], "action": {{"tool": {}}}}}'.format
-_ASK = "Question: {}\n\n{}Take the next step.".format
+
+
+def _example(question: str, seen: str, reasoning: str, **action: object) -> tuple[str, str]:
+    reply = {"reasoning": reasoning, "facts": [], "action": action}
+    return f"Question: {question}\n\n{seen}Take the next step.", json.dumps(reply)
+
+
+_MILLS = "Tables:\nt1 (9 rows): mill TEXT, town TEXT, sails INTEGER\n\n"
 OPENINGS = {
     "web": (
-        _ASK("Who built Roos Mill?", ""),
-        _STEP("I need a page on it.", '"web_search", "query": "Roos Mill builder"'),
+        _example(
+            "Who built Roos Mill?",
+            "",
+            "I need a page on it.",
+            tool="web_search",
+            query="Roos Mill builder",
+        ),
     ),
     "tables": (
-        _ASK("How many mills have over 4 sails?", "Tables:\nt1 (9 rows): mill TEXT, sails INT\n\n"),
-        _STEP("Count the rows.", '"query_table", "sql": "SELECT count(*) FROM t1 WHERE sails > 4"'),
+        _example(
+            "Which mill has the most sails?",
+            _MILLS,
+            "Sort by sails, and take the first mill.",
+            tool="query_table",
+            sql="SELECT mill FROM t1 ORDER BY sails DESC LIMIT 1",
+        ),
+        _example(
+            "How many mills are in Varde?",
+            _MILLS,
+            "Count the rows whose town is Varde.",
+            tool="query_table",
+            sql="SELECT count(*) FROM t1 WHERE town ILIKE '%Varde%'",
+        ),
     ),
     "other": (
-        _ASK("Ann has 6 bags of 13 figs and eats 20. How many are left?", ""),
-        _STEP(
-            "Multiply, then subtract.",
-            '"python_interpreter", "code": "print(6 * 13 - 20)", "lines": []',
+        _example(
+            "Ann has 6 bags of 13 figs. She eats 20 and gives half of the rest to Bo."
+            " How many figs does Bo get?",
+            "",
+            "Find all the figs, then those left, then Bo's half.",
+            tool="python_interpreter",
+            code="bags = 6\nfigs_per_bag = 13\neaten = 20\nfigs = bags * figs_per_bag\n"
+            "left = figs - eaten\nfor_bo = left / 2\nprint(for_bo)",
+            lines=[],
         ),
     ),
 }
-"""One example of a first step, for each kind of task."""
-CLOSING = (
-    _ASK("How many sails has Roos Mill?", "Result of call 1:\n[7] Roos Mill has 6 sails.\n\n"),
-    _STEP("Line 7 gives it.", '"final_answer", "answer": "6", "lines": [7], "inference": ""'),
+"""Examples of a first step, for each kind of task."""
+CLOSING = _example(
+    "How many sails has Roos Mill?",
+    "Result of call 1:\n[7] Roos Mill has 6 sails.\n\n",
+    "The result gives 6 sails.",
+    tool="final_answer",
+    answer="6",
+    lines=[7],
+    inference="",
 )
+RESTATED_AFTER = 300
+"""Tokens after which the question is given again, since a small model has lost sight of it."""
 EARLIER_RESULTS = 2
 
 
-def briefing(tools: Sequence[AnyTool], work: Work) -> tuple[Prompt, list[int]]:
+def briefing(tools: Sequence[AnyTool], barred: str | None, work: Work) -> tuple[Prompt, list[int]]:
     """The prompt, and the numbers of the lines in it, the latest first. What changes least from
     turn to turn comes first, so that the server can reuse it."""
     desk, notebook = work.desk, work.desk.notebook
@@ -74,10 +110,13 @@ def briefing(tools: Sequence[AnyTool], work: Work) -> tuple[Prompt, list[int]]:
         _section(
             "Answers turned down", [f'- "{r.answer}": {r.why}' for r in notebook.refusals[-4:]]
         ),
-        _closing(work),
     ]
+    far = estimate_tokens("".join(sections[1:])) > RESTATED_AFTER
+    if far and estimate_tokens(sections[0]) < RESTATED_AFTER:
+        sections.append(sections[0])
+    sections.append(_closing(barred, work))
     kind = "web" if work.task.web else "tables" if desk.tables() else "other"
-    examples = (CLOSING, OPENINGS[kind])
+    examples = (CLOSING, *OPENINGS[kind])
     prompt = Prompt(system, "\n\n".join(filter(None, sections)), examples)
     return prompt, desk.number(on_view)
 
@@ -131,6 +170,7 @@ def _results(work: Work) -> Iterator[tuple[str, list[LineRef]]]:
     return reversed(blocks)
 
 
-def _closing(work: Work) -> str:
+def _closing(barred: str | None, work: Work) -> str:
+    rut = f" You have repeated {barred}, so it is not on offer this turn." if barred else ""
     last = " The budget is nearly spent: answer now if you can." if work.budget_left < 14 else ""
-    return f"Take the next step.{last}"
+    return f"Take the next step.{rut}{last}"

@@ -132,7 +132,9 @@ def _confirm(specialists: Specialists, work: Work) -> Outcome:
     proposal, work.desk.notebook.extract = work.desk.notebook.extract, None
     assert proposal, "confirming needs an extract"
     verdict = second_reading(specialists, proposal, work)
-    return Outcome(verdict.feedback, proposal=proposal if verdict.accepted else None)
+    if not verdict.accepted:
+        return Outcome(verdict.feedback)
+    return Outcome("", proposal=proposal.model_copy(update={"confirmed": True}))
 
 
 def _context(ranked: Sequence[LineRef], work: Work) -> tuple[str, dict[int, LineRef]]:

@@ -53,7 +53,7 @@ class Reading(BaseModel):
 def read(name: str, refs: Sequence[LineRef], work: Work, *, narrow: bool = False) -> Outcome:
     """`narrow` holds the answer to spans of the lines, which is quick only for a few of them."""
     desk, notebook, question = work.desk, work.desk.notebook, work.task.question
-    is_first = not notebook.calls
+    is_first = not notebook.calls and "extract" not in notebook.done
     notebook.done.append(name)
     rejected = [
         f'"{r.answer}" was rejected. {r.why}' for r in notebook.refusals if r.cause == "rejected"

@@ -11,7 +11,7 @@ from nodes.context import Move, Outcome, Work
 from nodes.operations.briefing import briefing
 from nodes.operations.conditions import STALLS, is_plain_text
 from surefoot.errors import RunOn, ToolError
-from surefoot.evidence.notebook import Call, Fact, LineNumber, Proposal, View
+from surefoot.evidence.notebook import Call, Fact, LineNumber, Notebook, Proposal, View
 from surefoot.policy.operations import MODEL_CALL, Operation, Progress
 from surefoot.tools.overview import overview
 from surefoot.tools.tool import AnyTool
@@ -56,10 +56,12 @@ def move(work: Work) -> Move:
 def _turn(tools: list[AnyTool], work: Work) -> Outcome:
     notebook = work.desk.notebook
     _first_look(work)
-    prompt, on_view = briefing(tools, work)
+    barred = _in_a_rut(notebook)
+    prompt, on_view = briefing(tools, barred, work)
     longest = min(1500, max(500, work.models.window("research") // 12))
+    every, on_offer = _schema(tuple(tools), None), _schema(tuple(tools), barred)
     try:
-        reply = work.models.ask("research", prompt, _schema(tuple(tools)), longest)
+        reply = work.models.ask("research", prompt, every, longest, narrower=on_offer)
     except RunOn:
         notebook.stalls += STALLS // 2
         notebook.calls.append(Call(text="no call", outcome="the reply went round in circles"))
@@ -70,6 +72,8 @@ def _turn(tools: list[AnyTool], work: Work) -> Outcome:
     action = turn.action
     progress: Progress = "evidence" if noted else "barren"
     if isinstance(action, FinalAnswer):
+        # Should there be another turn, this answer was turned down.
+        notebook.fruitless = [*notebook.fruitless[-1:], ("final_answer", action.answer)]
         proposal = Proposal(
             answer=action.answer,
             lines=action.lines,
@@ -80,16 +84,28 @@ def _turn(tools: list[AnyTool], work: Work) -> Outcome:
         return Outcome("", progress, proposal, on_view, details, MODEL_CALL)
     if isinstance(action, GiveUp):
         notebook.stalls += STALLS // 2
+        notebook.fruitless = []
         advice = "not yet: try another query, source or tool first"
         notebook.calls.append(Call(text="give_up()", outcome=advice))
         return Outcome(f"the model gives up: {action.reason}", details=details, cost=MODEL_CALL)
     tool = next(tool for tool in tools if tool.name == action.tool)
     call, gained, cost = _call(tool, action, work)
     notebook.calls.append(call)
-    stuck = gained == "barren" and (not call.key or not cost or is_plain_text(work))
+    barren = gained == "barren"
+    notebook.fruitless = [*notebook.fruitless[-1:], (tool.name, call.text)] if barren else []
+    stuck = barren and (not call.key or not cost or is_plain_text(work))
     notebook.stalls = notebook.stalls + (1 if cost else 2) if stuck and not noted else 0
     summary = f"{call.text} -> {call.outcome}"
     return Outcome(summary, progress if noted else gained, details=details, cost=MODEL_CALL + cost)
+
+
+def _in_a_rut(notebook: Notebook) -> str | None:
+    """The tool that was just used twice in the same way, to no end. A model that is told to do
+    something else mostly does it a third time, so the schema leaves it out for a turn."""
+    match notebook.fruitless:
+        case [one, other] if one == other:
+            return one[0]
+    return None
 
 
 def _first_look(work: Work) -> None:
@@ -132,8 +148,8 @@ def _call(tool: AnyTool, action: BaseModel, work: Work) -> tuple[Call, Progress,
     try:
         seen = tool.run(action, work)
     except ToolError as error:
-        gist = " ".join(str(error).strip().splitlines()[-1].split())[:160]
-        view = View(remarks=[] if gist == str(error) else [str(error)[-1500:]])
+        gist = " ".join(str(error).strip().splitlines()[0].split())[:160]
+        view = View(remarks=[] if gist == str(error) else [str(error)[:1500]])
         return Call(text=text, outcome=f"failed: {gist}", view=view), "barren", tool.cost
     view = View(lines=desk.number(seen.refs), remarks=seen.remarks)
     is_new = len(desk.notebook.shown) > known
@@ -146,11 +162,13 @@ def _call(tool: AnyTool, action: BaseModel, work: Work) -> tuple[Call, Progress,
 
 
 @cache
-def _schema(tools: tuple[AnyTool, ...]) -> type[BaseModel]:
+def _schema(tools: tuple[AnyTool, ...], barred: str | None) -> type[BaseModel]:
     arguments = {tool.name: tool.arguments for tool in tools}
     arguments |= {"final_answer": FinalAnswer, "give_up": GiveUp}
     actions = []
     for name, fields in arguments.items():
+        if name == barred:
+            continue
         only_this: Any = Literal[name]
         # The last base's fields come first, and the model must name the tool before its arguments.
         named = create_model("Named", tool=(only_this, ...))

@@ -57,7 +57,7 @@ def is_written_in(answer: str, computation: Computation, premises: str) -> bool:
         return not (literals.selects or computation.tables)
     number = as_number(answer)
     if number and abs(number.value) in literals.numbers:
-        return not (literals.selects or computation.files)
+        return not (literals.selects or literals.combines or computation.files)
     squeezed = re.sub(r"\W", "", answer).lower()
     for text in (*literals.labels, *literals.strings):
         piece = re.sub(r"\W", "", text).lower()

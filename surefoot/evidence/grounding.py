@@ -32,7 +32,13 @@ def ground(
         basis, lines = _basis(answer, proposal.inference, question, desk, cited, on_view)
     except Ungrounded as problem:
         return Refusal(answer=answer, cause="ungrounded", why=str(problem), lines=cited)
-    return Candidate(answer=answer, basis=basis, lines=lines, confidence=proposal.confidence)
+    return Candidate(
+        answer=answer,
+        basis=basis,
+        lines=lines,
+        confidence=proposal.confidence,
+        confirmed=proposal.confirmed,
+    )
 
 
 def locate(item: str, text: str, question: str) -> Span | None:
@@ -61,6 +67,10 @@ def _basis(
     if not holders:
         _check_inference(answer, verdict, inference, question, desk, cited)
         return "derived", cited
+    if _needs_whole_table(question, desk, holders):
+        # The model may cite a row, though it has just computed the same value.
+        worked_out = [n for n in pool if _computation(desk, n)]
+        holders = _holders(answer, worked_out, question, desk) or holders
     lines = list(dict.fromkeys([*holders, *cited]))
     if outputs := [n for n in holders if _computation(desk, n)]:
         for number in outputs:

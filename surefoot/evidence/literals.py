@@ -1,6 +1,7 @@
 """The constants in a piece of Python or SQL, sorted by the part that they play."""
 
 import ast
+from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -17,6 +18,8 @@ class Literals:
     """Whether anything is worked out at all."""
     selects: bool = False
     """Whether it picks among values, so that its output may rightly equal one of them."""
+    combines: bool = False
+    """Whether all that it prints comes from several numbers, and so may happen to equal one."""
 
 
 _ECHOES = {"print", "str", "int", "float", "repr", "format", "round", "abs", "strip"}
@@ -27,7 +30,7 @@ _BRANCHES = (ast.Compare, ast.For, ast.While, ast.comprehension)
 def python_literals(code: str) -> Literals:
     tree = ast.parse(code)
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
-    found = Literals()
+    found = Literals(combines=_combines(tree))
     for node in ast.walk(tree):
         called = _called(node)
         found.selects |= isinstance(node, _BRANCHES) or called in _PICKS
@@ -69,6 +72,30 @@ def sql_literals(sql: str) -> Literals:
             found.numbers.append(Decimal(literal.this))
     found.selects = bool(tree.find(exp.Values, exp.Greatest, exp.Least))
     return found
+
+
+def _combines(tree: ast.Module) -> bool:
+    assigned: defaultdict[str, list[ast.expr]] = defaultdict(list)
+    printed = [last.value for last in tree.body[-1:] if isinstance(last, ast.Expr)]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign | ast.AugAssign):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                assigned[getattr(target, "id", "")].append(node.value)
+        elif isinstance(node, ast.Call) and _called(node) == "print":
+            printed.append(node)
+
+    def is_worked_out(output: ast.expr) -> bool:
+        nodes, followed = list(ast.walk(output)), set()
+        for node in nodes:  # Grows as names are followed back to their values.
+            if isinstance(node, ast.Name) and node.id not in followed:
+                followed.add(node.id)
+                nodes += [part for value in assigned[node.id] for part in ast.walk(value)]
+        numbers = [n.value for n in nodes if isinstance(n, ast.Constant)]
+        data = [n for n in numbers if isinstance(n, int | float) and n != 1]
+        operates = any(isinstance(node, ast.BinOp) for node in nodes)
+        return operates and len(data) > 1 and 0 not in data
+
+    return bool(printed) and all(map(is_worked_out, printed))
 
 
 def _called(node: ast.AST) -> str:

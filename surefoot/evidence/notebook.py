@@ -59,6 +59,8 @@ class Proposal(Note):
     inference: str = ""
     confidence: float | None = None
     needed_confidence: float = 0.0
+    confirmed: bool = False
+    """Another model gave the same answer without being told it."""
 
 
 class Candidate(Note):
@@ -69,6 +71,7 @@ class Candidate(Note):
     lines: list[int]
     """The cited lines, those that hold the answer first."""
     confidence: float | None = None
+    confirmed: bool = False
 
 
 class Refusal(Note):
@@ -104,3 +107,5 @@ class Notebook(Note):
     """A reading said that the question takes more, whatever the plan thought."""
     stalls: int = 0
     """Agent turns in a row that brought nothing new."""
+    fruitless: list[tuple[str, str]] = []
+    """The latest of those turns, each as its tool and arguments."""

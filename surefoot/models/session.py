@@ -112,8 +112,9 @@ class Session:
         schema: type[T],
         max_tokens: int,
         choices: Mapping[str, Sequence[str]] | None = None,
+        narrower: type[BaseModel] | None = None,
     ) -> Reply[T]:
-        """`choices` narrows what the server lets the model write in a field."""
+        """`choices`, for a field, and `narrower` hold the model to less than `schema` accepts."""
         spare = self.window(role) - prompt.tokens()
         if spare < max_tokens:
             raise PromptTooLong(
@@ -134,7 +135,7 @@ class Session:
                 problem = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
                 raise BadReply("it was cut off" if completion.cut_off else problem) from error
 
-        shape = flat_schema(schema)
+        shape = flat_schema(narrower or schema)
         if choices and self._backends[role].takes_long_enums:
             narrowed = {name: {"type": "string", "enum": list(it)} for name, it in choices.items()}
             shape = shape | {"properties": shape["properties"] | narrowed}

@@ -1,3 +1,5 @@
+import re
+
 from pydantic import BaseModel, Field
 
 from surefoot.errors import ToolError
@@ -7,6 +9,8 @@ from surefoot.policy.operations import LOCAL_SEARCH
 from surefoot.tools.outputs import filed
 from surefoot.tools.sandbox.python import run_python
 from surefoot.tools.tool import Observation, Tool, Workspace
+
+_EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception)\b")
 
 
 class Arguments(BaseModel):
@@ -18,7 +22,10 @@ def run(arguments: Arguments, work: Workspace) -> Observation:
     perception = work.equipment.perception
     ran = run_python(arguments.code, work.task.files, perception.settings.cache, perception.stop)
     if ran.error:
-        raise ToolError("\n".join(filter(None, [ran.output[-300:].strip(), ran.error])))
+        # The first line is all that later turns are reminded of.
+        lines = sorted(ran.error.splitlines(), key=lambda line: not _EXCEPTION.match(line))
+        printed = ran.output[-300:].strip()
+        raise ToolError("\n".join([*lines, *([f"It had printed: {printed}"] if printed else [])]))
     if not ran.output.strip():
         raise ToolError("The code printed nothing. End it with print(...).")
     computation = Computation(

@@ -13,7 +13,7 @@ from surefoot.models.specialists import Extract
 from surefoot.results import Attachment, Document, Task
 from surefoot.settings import Settings
 from tests.standins.agent import ROOT, operations, scripted, surefoot, task
-from tests.standins.brains import Seen, faithful, lying
+from tests.standins.brains import Seen, faithful, guessing, lying, saying
 from tests.standins.real import needs_real_model
 
 PERU = "What is the capital of Peru?"
@@ -93,6 +93,23 @@ def test_with_a_chat_model_the_cheap_operations_go_first_and_it_still_validates(
         assert (result.answer, result.usage.calls) == ("Lima", 2)
         server.brain = lying()
         assert agent.answer(task(PERU, LIMA)).answer is None
+
+
+@pytest.mark.parametrize(
+    ("probability", "approves", "expected"),
+    [(0.1, True, "Lima"), (0.1, False, None), (0.9, True, None)],
+)
+def test_a_validator_that_only_guesses_otherwise_is_shown_what_two_readers_found(
+    small, probability, approves, expected
+):
+    def brain(body):
+        seen = Seen(body)
+        if seen.schema == "FreshAnswer":
+            return guessing(saying(seen, "Cusco"), "answer", probability)
+        return saying(seen, "Lima" if seen.schema == "Review" and approves else "")
+
+    with scripted(brain, specialists=True) as (agent, _):
+        assert agent.answer(task(PERU, f"{LIMA} Cusco was once.")).answer == expected
 
 
 def test_the_chat_model_reads_the_reranked_lines_first(small):

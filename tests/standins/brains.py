@@ -1,7 +1,11 @@
 """Scripted models for `FakeOllama`. None has a memory: each decides from its prompt alone."""
 
+import json
+import math
 import random
 import re
+
+from tests.standins.ollama import Tokens
 
 _SMALL_WORDS = {"what", "which", "who", "when", "where", "how", "many", "the", "is", "was", "of"}
 
@@ -70,6 +74,13 @@ def saying(seen, answer, lines=(), inference=""):
         case "Rewrite":
             return {"query": seen.question}
     raise AssertionError(f"No script for the schema {seen.schema}")
+
+
+def guessing(reply, field, probability):
+    """`reply`, with that probability for the value of `field`."""
+    value = json.dumps(reply[field])
+    before, after = json.dumps(reply).split(f'"{field}": {value}')
+    return Tokens([(f'{before}"{field}": ', 0), (value, math.log(probability)), (after, 0)])
 
 
 def _words(text):

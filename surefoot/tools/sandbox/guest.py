@@ -94,7 +94,10 @@ def _execute(code: str) -> None:
     if isinstance(last, ast.Expr):
         value = eval(compile(ast.Expression(last.value), CODE, "eval"), vars(main))
         # runpy returns the script's globals, which would bury what it printed.
-        if value is not None and not (isinstance(value, dict) and "__builtins__" in value):
+        is_globals = isinstance(value, dict) and "__builtins__" in value
+        # A comma after print(...) makes a tuple of its None.
+        parts = value if isinstance(value, tuple) and value else (value,)
+        if any(part is not None for part in parts) and not is_globals:
             print(repr(value))
 
 

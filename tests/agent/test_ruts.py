@@ -1,0 +1,90 @@
+"""What the harness does for a model that errs, repeats itself or doubts."""
+
+import pytest
+
+from surefoot.results import Attachment, Task
+from tests.standins.agent import answer, scripted, task
+from tests.standins.brains import Seen, guessing, saying, turn
+
+FIGS = Task("Al has 17 figs and buys 25. How many has he now?")
+MEDALS = Task(
+    "How many teams won gold?",
+    files=(Attachment("medals.csv", b"team,gold\nPeru,2\nMali,1\nChad,0"),),
+)
+
+
+def offered(body):
+    actions = body["format"]["properties"]["action"]["anyOf"]
+    return {action["properties"]["tool"]["const"] for action in actions}
+
+
+def stubborn(habit, way_out):
+    """Follows its habit for as long as the schema lets it."""
+
+    def brain(body):
+        seen = Seen(body)
+        if seen.schema != "Turn":
+            return saying(seen, "yes")
+        step = habit(seen)
+        return step if step["action"]["tool"] in offered(body) else way_out
+
+    return brain
+
+
+def test_a_model_that_keeps_running_the_same_code_is_made_to_move_on():
+    brain = stubborn(
+        lambda _: turn("python_interpreter", code="print(17 + 25),", lines=[]),
+        turn("final_answer", answer="42", lines=[1], inference=""),
+    )
+    with scripted(brain) as (agent, server):
+        result = agent.answer(FIGS)
+    assert (result.answer, result.basis) == ("42", "computed")
+    assert "None" not in Seen(server.requests[-1]).text
+    assert "repeated python_interpreter" in Seen(server.requests[-2]).text
+
+
+def test_a_model_that_keeps_giving_a_refused_answer_is_made_to_use_a_tool():
+    brain = stubborn(
+        lambda _: turn("final_answer", answer="2", lines=[2], inference=""),
+        turn("query_table", sql="SELECT count(*) FROM t1 WHERE gold > 0"),
+    )
+    result = answer(brain, MEDALS)
+    assert (result.answer, result.basis) == ("2", "computed")
+
+
+@pytest.mark.parametrize(
+    ("asked", "call", "cause"),
+    [
+        (MEDALS, turn("query_table", sql="SELECT silver FROM t1"), '"silver" not found'),
+        (FIGS, turn("python_interpreter", code="print(17)\nprint(figs)", lines=[]), "NameError"),
+    ],
+)
+def test_later_turns_are_reminded_of_why_a_call_failed(asked, call, cause):
+    result = answer(lambda body: call if Seen(body).schema == "Turn" else {}, asked)
+    assert cause in result.trace[2].summary.partition("-> failed: ")[2]
+
+
+@pytest.mark.parametrize(("probability", "expected"), [(0.95, "42"), (0.6, None)])
+def test_code_that_the_validator_only_half_approves_gives_no_answer(probability, expected):
+    def brain(body):
+        seen = Seen(body)
+        if seen.schema == "Review":
+            return guessing(saying(seen, "42"), "accepted", probability)
+        if seen.schema == "Turn" and not seen.lines:
+            return turn("python_interpreter", code="print(17 + 25)", lines=[])
+        return saying(seen, "42", [1])
+
+    assert answer(brain, FIGS).answer == expected
+
+
+@pytest.mark.parametrize(("probability", "expected"), [(0.5, "Lima"), (0.1, None)])
+def test_two_half_hearted_readings_make_no_answer(probability, expected):
+    def brain(body):
+        seen = Seen(body)
+        if seen.schema in ("Reading", "FreshAnswer"):
+            sureness = 0.3 if seen.schema == "Reading" else probability
+            return guessing(saying(seen, "Lima", [1]), "answer", sureness)
+        return saying(seen, "Lima" if seen.schema == "Review" else "")
+
+    asked = task("What is the capital of Peru?", "Lima is the capital of Peru.")
+    assert answer(brain, asked).answer == expected
