@@ -30,7 +30,7 @@ def blame(case: Case, result: Result, exchanges: list[Exchange]) -> str | None:
         offered = "python_interpreter" in tools
     elif case.suite == "pages":
         # A model that never searched for the page, or never opened it, has itself to blame.
-        opened = re.search(rf'visit_webpage\("{re.escape(case.page_url)}".* -> (?!failed)', shown)
+        opened = re.search(rf"^# .*{re.escape(case.page_url)}(?!, search result)", shown, re.M)
         offered = "web_search" in tools and (not opened or "\nTables:\n" in shown)
     elif case.suite == "tables":
         offered = "query_table" in tools and "\nTables:\n" in shown

@@ -9,14 +9,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from bench.analysis import blame, draw, table
-from bench.suites import DEFAULT_DATA, SUITES, Case, cases
+from bench.suites import DEFAULT_DATA, SUITES, Case, cases, closed_web
 from bench.systems import NAMES, System, open_systems
 from surefoot.console import say
 from surefoot.errors import SurefootError
 from surefoot.home import private_folder, write_atomically
 from surefoot.results import Exchange, Usage
 from surefoot.settings import load_settings
-from tests.standins.web import FakeWeb
 
 
 class Meter:
@@ -63,7 +62,7 @@ def main() -> None:
     )
     parser.add_argument("--yes", action="store_true", help="agree to a large download")
     options = parser.parse_args()
-    with FakeWeb() as web:
+    with closed_web() as web:
         settings = load_settings(model=options.model, web=web.settings())
         digest = hashlib.sha256(f"{settings.profile} {settings.num_ctx}".encode()).hexdigest()[:8]
         folder = private_folder(settings.home, "bench", f"{options.name}-{digest}")

@@ -1,11 +1,16 @@
 """The labelled suites, with `pages` served from loopback behind a SearXNG-shaped search."""
 
 import json
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 from surefoot.results import Task
 from surefoot.runs.tasks import read_entries
+from surefoot.tools.web import guard
 from tests.standins.web import FakeWeb
 
 SUITES = ("passages", "multihop", "tables", "arithmetic", "pages")
@@ -20,6 +25,20 @@ class Case:
     answers: list[str]
     page_url: str | None
     """A label, for the error analysis alone."""
+
+
+@contextmanager
+def closed_web() -> Iterator[FakeWeb]:
+    """A model may make up an outside address, and the live page would not be the labelled one."""
+    connect = guard._Adapter._connect
+
+    def to_loopback_only(adapter: guard._Adapter, host: str, port: int) -> socket.socket:
+        if host != "127.0.0.1":
+            raise OSError(f"{host} is outside the benchmark")
+        return connect(adapter, host, port)
+
+    with FakeWeb() as web, mock.patch.object(guard._Adapter, "_connect", to_loopback_only):
+        yield web
 
 
 def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:

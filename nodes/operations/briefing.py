@@ -42,6 +42,16 @@ OPENINGS = {
             tool="web_search",
             query="Roos Mill builder",
         ),
+        _example(
+            "Who built Roos Mill?",
+            "Result of call 1:\n# Roos Mill, https://mills.example/roos, search result\n"
+            "[1] Roos Mill is a windmill near\n\n",
+            "Result 1 is its page. Open it.",
+            tool="visit_webpage",
+            url="1",
+            find="",
+            date="",
+        ),
     ),
     "tables": (
         _example(

@@ -151,7 +151,7 @@ def _check_inference(
     if not verdict and not inference:
         raise Ungrounded("It is not in the cited lines. Copy it from a line, or compute it.")
     has_material = bool(desk.ids("given", "second"))
-    if not cited and (has_material or not questions.carries_data(question)):
+    if not cited and (has_material or not questions.is_self_contained(question)):
         raise Ungrounded("An inference needs premises. Cite the lines that it follows from.")
     if any((c := _computation(desk, n)) and c.fault for n in cited):
         raise Ungrounded("It rests on output that is no evidence.")

@@ -24,6 +24,10 @@ _TRANSFORMATION = re.compile(
     r"|\bchess\b|\b(?:what|who) am I\b",
     re.IGNORECASE,
 )
+_SOURCE = re.compile(
+    r"https?://|\bwww\.|\b(?:wikipedia|youtube|arxiv|github|web ?site|web ?page|attached)\b",
+    re.IGNORECASE,
+)
 
 
 def is_english(question: str) -> bool:
@@ -63,8 +67,15 @@ def asks_for_transformation(question: str) -> bool:
     return bool(_TRANSFORMATION.search(question))
 
 
+def is_self_contained(question: str) -> bool:
+    """Whether it can be its own premise. A title in quotes is no data, and a question that points
+    to a source is to be answered from that."""
+    unquoted = question if asks_for_transformation(question) else re.sub(r'["“”`]', "", question)
+    return carries_data(unquoted) and not _SOURCE.search(question)
+
+
 def carries_data(question: str) -> bool:
-    """Whether it states something besides asking, so that it can be its own premise."""
+    """Whether it states something besides asking."""
     parts = [part for part in re.split(r"(?<=[.?!:])\s+|\s+(?=[.?!])|\n", question) if part.strip()]
     instruction = re.compile(r"(?:please|give|answer|reply|respond|use|just|only)\b", re.IGNORECASE)
     statements = [part for part in parts if not instruction.match(part)]

@@ -1,4 +1,4 @@
-"""Which addresses may be visited while private text is loaded."""
+"""Which address the model means, and whether it may be visited while private text is loaded."""
 
 import re
 from urllib.parse import unquote, urldefrag
@@ -7,6 +7,22 @@ from surefoot.errors import ToolError
 from surefoot.tools.tool import Workspace
 
 _URL = re.compile(r"(?:https?://|www\.)[^\s<>\"“”]+", re.IGNORECASE)
+
+
+def spelt_out(url: str, work: Workspace) -> str:
+    """The address that a line number stands for. A small model miscopies a long one."""
+    number = re.fullmatch(r"\[?([0-9]{1,6})\]?", url.strip())
+    if not number:
+        return url
+    desk = work.desk
+    for ref in map(desk.ref, desk.valid([int(number[1])])):
+        source, lines = desk.library.source(ref[0]), desk.library.index(ref[0]).lines
+        if lines[ref[1]].kind == "link":
+            # A source's links are its last lines.
+            return source.links[ref[1] - len(lines)].url
+        if "://" in source.origin:
+            return source.origin
+    raise ToolError(f"Line {number[1]} is no search result or link. Find one with web_search.")
 
 
 def permitted(url: str, work: Workspace) -> str:

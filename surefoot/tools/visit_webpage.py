@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from surefoot.errors import ToolError
 from surefoot.evidence.sources import Source
 from surefoot.policy.operations import WEB_CALL
-from surefoot.tools.addresses import permitted
+from surefoot.tools.addresses import permitted, spelt_out
 from surefoot.tools.overview import overview
 from surefoot.tools.tool import Address, Observation, Tool, Words, Workspace
 
@@ -21,7 +21,7 @@ class Arguments(BaseModel):
 
 def run(arguments: Arguments, work: Workspace) -> Observation:
     sources = work.equipment.browser().visit(
-        permitted(arguments.url, work),
+        permitted(spelt_out(arguments.url, work), work),
         work.equipment.perception,
         date=_last_day(arguments.date),
         benchmark=work.task.benchmark,
@@ -54,7 +54,8 @@ def _last_day(text: str) -> datetime.date | None:
 
 TOOL = Tool(
     "visit_webpage",
-    'url; find: words to look for on it; date: YYYY-MM-DD for the page as it stood then, else "".'
+    "url: an address, or the line number of a search result or a link; find: words to look for on"
+    ' it; date: YYYY-MM-DD for the page as it stood then, else "".'
     " Also reads a PDF, another file, or a YouTube video's transcript.",
     Arguments,
     WEB_CALL,

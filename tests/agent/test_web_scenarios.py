@@ -9,7 +9,7 @@ from reportlab.pdfgen.canvas import Canvas
 from surefoot.results import Document, Task
 from tests.standins import media
 from tests.standins.agent import answer, operations, scripted
-from tests.standins.brains import plan
+from tests.standins.brains import Seen, plan, saying, turn
 from tests.standins.scholar import OUTPUT, START, Scholar, call, final, result_for, search, visit
 from tests.standins.web import SEARCH, THROTTLED, WIKI
 
@@ -55,6 +55,26 @@ def test_a_project_page_reached_by_a_link(web):
         check=r"Nominator: (\w+)",
     )
     assert solve(web, "Who nominated Velna Light?", scholar).answer == "Quillfeather"
+
+
+def test_a_result_or_a_link_is_opened_by_its_line_number(web):
+    first, second = (web.page(f"/{n}", n, f"<p>Keeper: {n}</p>") for n in ("Arvid", "Berit"))
+    links = f'<a href="{first}">first keeper</a> and its <a href="{second}">last keeper</a>'
+    web.page("/light", "Velna Light", f"<p>A lighthouse. See its {links}.</p>")
+
+    def brain(body):
+        seen = Seen(body)
+        kept, link = seen.line("^Keeper: (.+)"), seen.line("Link “last keeper”")[0]
+        if seen.schema != "Turn" or kept[0]:
+            return saying(seen, "Berit", [kept[0] or 1])
+        if "failed: Line 77 is no search result" not in seen.text:
+            return turn("visit_webpage", url="77", find="", date="")
+        if not seen.lines:
+            return turn("web_search", query="Velna Light")
+        return turn("visit_webpage", url=f"[{link}]" if link else "1", find="keeper", date="")
+
+    result = solve(web, "Who last kept Velna Light?", brain)
+    assert result.answer == "Berit" and second in result.evidence[0].locator
 
 
 def test_another_page_in_another_language_as_it_once_stood(web):

@@ -184,3 +184,21 @@ def test_only_a_question_that_carries_data_is_its_own_premise():
     chatty = "I am planning a trip. What is the capital of Peru?"
     assert basis(chatty, desk_with(), "Lima", inference="I know it.") is None
     assert basis(recall, desk_with(), "Lima", inference="I know it.") is None
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        ('Was "Jaws" filmed at sea?', "yes", None),
+        ('On the Wikipedia page "Timber": which is denser, elm or oak?', "oak", None),
+        ("See https://mills.example. Is the mill still open?", "no", None),
+        ('What is the opposite of "up"?', "down", "derived"),
+        (
+            "Elm is denser than fir, and oak than elm. Which is denser, fir or oak?",
+            "oak",
+            "derived",
+        ),
+    ],
+)
+def test_a_title_or_a_pointer_to_a_source_is_no_premise(question, answer, expected):
+    assert basis(question, desk_with(), answer, inference="It follows.") == expected
