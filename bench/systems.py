@@ -79,7 +79,7 @@ class Systems:
 
     @cached_property
     def _specialists(self) -> Specialists:
-        return Specialists()
+        return Specialists(yes=self._yes)
 
     @cached_property
     def _connection(self) -> tuple[Settings, dict]:

@@ -72,8 +72,8 @@ def assemble(
     settings: Settings, *, yes: bool = False, door: Door = "command"
 ) -> Iterator[Assembly]:
     if settings.model.name == READER and in_use(settings):
-        yield Assembly(settings, {}, reader_crew(Specialists()), door)
+        yield Assembly(settings, {}, reader_crew(Specialists(yes=yes)), door)
         return
     with connect(settings, yes=yes) as backends:
-        crew = chat_crew(backends, Specialists() if in_use(settings) else None)
+        crew = chat_crew(backends, Specialists(yes=yes) if in_use(settings) else None)
         yield Assembly(settings, backends, crew, door)

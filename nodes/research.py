@@ -69,7 +69,11 @@ def _carry_out(move: Move, decision: Decision, state: TaskState, context: Contex
         notebook.refusals.append(judged)
         summary = f'"{judged.answer}" is refused. {judged.why}'
     step = _step(context, decision, operation.name, summary).model_copy(
-        update={"cost": outcome.cost or operation.cost, "details": list(outcome.details)}
+        update={
+            "cost": outcome.cost or operation.cost,
+            "details": list(outcome.details),
+            "turned_down": isinstance(judged, Refusal),
+        }
     )
     return {
         "notebook": notebook,

@@ -19,6 +19,7 @@ def validate(state: TaskState, runtime: Runtime[Context]) -> Update:
         operation="validate",
         summary=f'"{candidate.answer}" is {"accepted" if verdict.accepted else "rejected"}',
         details=[verdict.feedback] if verdict.feedback else [],
+        turned_down=not verdict.accepted,
         cost=context.crew.call_cost,
         usage=context.take_usage(),
     )

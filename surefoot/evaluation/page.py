@@ -54,7 +54,7 @@ def _account(result: Result, exchanges: list[Exchange], heading: str) -> Iterato
     yield _outcome(result)
     sections = {
         "Evidence": [_evidence(evidence) for evidence in result.evidence],
-        "Rejections": [_rejection(step) for step in _rejections(result)],
+        "Rejections": [_rejection(step) for step in result.trace if step.turned_down],
         "Decisions": [_step(number, step) for number, step in enumerate(result.trace, 1)],
         "Prompts as sent": [_exchange(number, sent) for number, sent in enumerate(exchanges, 1)],
     }
@@ -93,12 +93,6 @@ def _marked(evidence: Evidence) -> Iterator[str]:
             yield tag("mark", evidence.text[start:end])
             shown = end
     yield evidence.text[shown:]
-
-
-def _rejections(result: Result) -> list[Step]:
-    """A validation that passes ends the task, so all the others rejected their candidate."""
-    validations = [step for step in result.trace if step.node == "validate"]
-    return validations[:-1] if result.status == "answered" else validations
 
 
 def _rejection(step: Step) -> Html:

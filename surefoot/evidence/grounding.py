@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
 
 from surefoot.evidence import questions
 from surefoot.evidence.asked import asked_in
@@ -11,12 +13,13 @@ from surefoot.evidence.formatting import in_asked_form, tidy
 from surefoot.evidence.lines import row_text
 from surefoot.evidence.matching import Span, find, items_of
 from surefoot.evidence.notebook import Candidate, Computation, Proposal, Refusal
-from surefoot.evidence.numbers import as_number, numbers_in
+from surefoot.evidence.numbers import as_number, denoised, numbers_in
 from surefoot.evidence.sources import Table
 from surefoot.evidence.terms import terms
 from surefoot.results import Basis
 
 SHORT_OUTPUT_LINES = 5
+_FLOAT = re.compile(r"(?<![\w.:])\d+\.\d+(?!\.?\w)")
 
 
 class Ungrounded(Exception):
@@ -32,6 +35,8 @@ def ground(
         basis, lines = _basis(answer, proposal.inference, question, desk, cited, on_view)
     except Ungrounded as problem:
         return Refusal(answer=answer, cause="ungrounded", why=str(problem), lines=cited)
+    if basis == "computed":
+        answer = _as_people_write_it(answer, question, desk, lines)
     return Candidate(
         answer=answer,
         basis=basis,
@@ -42,14 +47,27 @@ def ground(
 
 
 def locate(item: str, text: str, question: str) -> Span | None:
-    """Also as a number rounded or scaled as the question asks."""
+    """Also as a number rounded or scaled as the question asks, or without a float's noise."""
     if span := find(item, text):
         return span
     number, asked = as_number(item), asked_in(question)
-    if not number or (asked.decimals is None and not asked.scale):
+    if not number:
         return None
-    equal = (n for n in numbers_in(text) if number.value in in_asked_form(n, asked))
-    return next(((found.start, found.end) for found in equal), None)
+    for found in numbers_in(text):
+        if number.value in in_asked_form(replace(found, value=denoised(found.value)), asked):
+            return found.start, found.end
+    return None
+
+
+def _as_people_write_it(answer: str, question: str, desk: Desk, lines: Sequence[int]) -> str:
+    """Python's 75.0 would lose an exact match with 75. A number that the sources spell so, and
+    the output of an attached program, stay as they are."""
+    ran = [computation for n in lines if (computation := _computation(desk, n))]
+    if any(c.language == "sql" or any(f.endswith(".py") for f in c.files) for c in ran):
+        return answer
+    given = [question, *(desk.line(n).text for c in ran for n in c.lines)]
+    spelt = set(_FLOAT.findall("\n".join(given)))
+    return _FLOAT.sub(lambda m: m[0] if m[0] in spelt else f"{denoised(Decimal(m[0])):f}", answer)
 
 
 def _basis(

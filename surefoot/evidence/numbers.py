@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Context, Decimal
 
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -55,6 +55,18 @@ def as_number(text: str) -> Number | None:
     bare = text.strip().lstrip("$€£¥").rstrip("%").strip()
     first = next(numbers_in(bare), None)
     return first if first and (first.start, first.end) == (0, len(bare)) else None
+
+
+def denoised(value: Decimal) -> Decimal:
+    """What a float stands for: 75 for 75.0, and 0.3 for 0.30000000000000004."""
+    near = Context(prec=13).normalize(value)
+    if (
+        len(value.as_tuple().digits) > 14
+        and value != value.to_integral()
+        and len(near.as_tuple().digits) < 11
+    ):
+        return near
+    return value.to_integral() if value == value.to_integral() else value
 
 
 def _from_words(words: str) -> int:

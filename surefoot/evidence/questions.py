@@ -40,7 +40,8 @@ def asks_yes_or_no(question: str) -> bool:
 
 
 def asks_for_count(question: str) -> bool:
-    return bool(_COUNT.search(question))
+    """Which has "the largest number of" something is an extreme, and no count."""
+    return bool(_COUNT.search(re.sub(r"(?i)\b(?:most|least|\w+est) number of\b", "", question)))
 
 
 def asks_for_aggregate(question: str) -> bool:

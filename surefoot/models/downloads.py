@@ -13,20 +13,19 @@ from surefoot.console import confirm, say
 from surefoot.errors import UsageError
 
 ASK_ABOVE = 1_000_000_000
+_ANOTHER = "Name another with --model; `tiny` is 0.7 GB."
 
 
 def size_text(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
-def agree_to(model: str, size: int, yes: bool) -> None:
+def agree_to(model: str, size: int, yes: bool, way_on: str = _ANOTHER) -> None:
     statement = f"{model} is a download of about {size_text(size)}."
     if yes or size <= ASK_ABOVE:
         say(statement)
     elif not confirm(f"{statement} Download it?"):
-        raise UsageError(
-            f"{model} was not downloaded. Name another with --model; `tiny` is 0.7 GB."
-        )
+        raise UsageError(f"{model} was not downloaded. {way_on}")
 
 
 @contextmanager

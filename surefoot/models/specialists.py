@@ -8,13 +8,16 @@ from typing import Any
 
 from surefoot.console import say
 from surefoot.errors import ModelUnavailable, PromptTooLong, UsageError
+from surefoot.models.downloads import agree_to
 from surefoot.settings import READER, Settings
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 EXTRACTOR = "deepset/tinyroberta-squad2"
 CHECKER = "google/flan-t5-base"
+_BYTES = {RERANKER: 92_000_000, EXTRACTOR: 329_000_000, CHECKER: 994_000_000}
 WINDOW = 512
 MAX_ANSWER_TOKENS = 24
+_WITHOUT = "To do without them, use a chat model and set SUREFOOT_SPECIALISTS=false."
 _FILES = ["*.json", "model.safetensors", "merges.txt", "vocab.txt", "spiece.model"]
 
 
@@ -40,7 +43,9 @@ class Extract:
 class Specialists:
     """Safe to call from many threads: one call runs at a time, on all cores."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, yes: bool) -> None:
+        if missing := sum(size for name, size in _BYTES.items() if not _is_cached(name)):
+            agree_to("The `reader` extra's set of models", missing, yes, _WITHOUT)
         import transformers
 
         transformers.logging.set_verbosity_error()
@@ -117,18 +122,23 @@ def _encode(tokenizer: Any, *texts: list[str], **options: Any) -> Any:
     return encoded
 
 
+def _is_cached(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return all(try_to_load_from_cache(name, f) for f in ("model.safetensors", "tokenizer.json"))
+
+
 def _load(name: str, kind: Any) -> tuple[Any, Any]:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import snapshot_download
     from transformers import AutoTokenizer
 
-    cached = all(try_to_load_from_cache(name, f) for f in ("model.safetensors", "tokenizer.json"))
+    cached = _is_cached(name)
     try:
         if not cached:
             say(f"Downloading {name} from Hugging Face, once.")
         folder = snapshot_download(name, allow_patterns=_FILES, local_files_only=cached)
-        return AutoTokenizer.from_pretrained(folder), kind.from_pretrained(folder).requires_grad_(
-            False
-        )
+        model = kind.from_pretrained(folder).requires_grad_(False)
+        return AutoTokenizer.from_pretrained(folder), model
     except OSError as error:
         raise ModelUnavailable(
             f"Cannot load {name}: {error} Check the connection, or set SUREFOOT_SPECIALISTS=false."

@@ -67,6 +67,8 @@ class Step(Record):
     """What came of it, in one line."""
     details: list[str] = []
     decision: Decision | None = None
+    turned_down: bool = False
+    """Code refused a proposal here, or validation rejected a candidate."""
     cost: int = 0
     usage: Usage = Usage()
 

@@ -88,3 +88,25 @@ def test_two_half_hearted_readings_make_no_answer(probability, expected):
 
     asked = task("What is the capital of Peru?", "Lima is the capital of Peru.")
     assert answer(brain, asked).answer == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "code", "said", "expected"),
+    [
+        ("Two share 150 figs. How many has each?", "print(150 / 2)", "75.0", "75"),
+        ("Two share 200 figs. How many has each?", "print(200 / 2)", "100.0", "100"),
+        ("Add 0.1 to 0.2.", "print(0.1 + 0.2)", "0.30000000000000004", "0.3"),
+        ("Add 0.1 to 0.2.", "print(0.1 + 0.2)", "0.3", "0.3"),
+        ("Divide 1 by 3.", "print(1 / 3)", "0.3333333333333333", "0.3333333333333333"),
+        ("Halve 150, to two decimal places.", "print(150 / 2)", "75.0", "75.00"),
+        ("Which is later, version 1.9 or 2.0?", "print(max(1.9, 2.0))", "2.0", "2.0"),
+    ],
+)
+def test_a_computed_number_is_written_as_people_write_it(question, code, said, expected):
+    def brain(body):
+        seen = Seen(body)
+        if seen.schema == "Turn" and not seen.lines:
+            return turn("python_interpreter", code=code, lines=[])
+        return saying(seen, said, [1])
+
+    assert answer(brain, Task(question)).answer == expected

@@ -8,6 +8,7 @@ import pytest
 
 from graph import assembly
 from graph.agent import open_agent
+from surefoot.errors import UsageError
 from surefoot.models import specialists
 from surefoot.models.specialists import Extract
 from surefoot.results import Attachment, Document, Task
@@ -42,7 +43,7 @@ class Small:
 def small(monkeypatch):
     stand_in = Small()
     monkeypatch.setattr(specialists, "find_spec", bool)
-    monkeypatch.setattr(assembly, "Specialists", lambda: stand_in)
+    monkeypatch.setattr(assembly, "Specialists", lambda yes: stand_in)
     return stand_in
 
 
@@ -127,11 +128,17 @@ def test_the_chat_model_reads_the_reranked_lines_first(small):
     assert "governed" in first_reading(True) and "governed" not in first_reading(False)
 
 
+def test_the_small_models_are_not_downloaded_without_asking(monkeypatch):
+    monkeypatch.setattr(specialists, "_is_cached", lambda _: False)
+    with pytest.raises(UsageError, match=r"1\.4 GB.*--yes"):
+        specialists.Specialists(yes=False)
+
+
 @needs_real_model
 @pytest.mark.skipif(not find_spec("transformers"), reason="needs the reader extra")
 def test_the_real_small_models_answer_and_abstain():
     ran = surefoot(
-        "eval", ROOT / "examples" / "tasks.jsonl", "--model", "reader", "--json", timeout=600
+        "eval", ROOT / "examples" / "tasks.jsonl", "--model=reader", "--json", "--yes", timeout=600
     )
     report = json.loads(ran.stdout)
     assert (report["right"], report["wrong"], report["abstained"]) == (2, 0, 1)

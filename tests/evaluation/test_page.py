@@ -5,6 +5,8 @@ from surefoot.evaluation.report import Outcome, tally
 from surefoot.evaluation.scorers import exact_match
 from surefoot.results import Decision, Evidence, Exchange, Result, Score, Step, Usage
 from surefoot.results.table import Row
+from tests.standins.agent import answer, task
+from tests.standins.brains import Seen, saying
 
 MARKUP = '</title></pre><script>alert(1)</script><img src="x"> &amp;'
 
@@ -45,9 +47,15 @@ def test_marks_count_code_points_and_may_overlap():
     assert soup.blockquote.text == text
 
 
-def test_rejections_are_the_validations_that_did_not_end_in_an_answer():
-    trace = [Step(node="validate", operation="check", summary=s) for s in ("first", "second")]
-    accepted = parsed(Result(answer="x", status="answered", trace=trace))
-    refused = parsed(Result(status="abstained", cause="rejected", trace=trace))
-    assert [part.text for part in accepted.select(".rejection")] == ["first"]
-    assert [part.text for part in refused.select(".rejection")] == ["first", "second"]
+def test_rejections_are_what_code_refused_and_what_validation_rejected():
+    def rejections(read, checked):
+        def brain(body):
+            seen = Seen(body)
+            return saying(seen, {"Reading": read, "FreshAnswer": checked}.get(seen.schema, ""), [1])
+
+        result = answer(brain, task("What is the capital of Peru?", "Lima is the capital of Peru."))
+        return [part.p.text.partition(". ")[0] for part in parsed(result).select(".rejection")]
+
+    assert rejections("Quito", "") == ['"Quito" is refused']
+    assert rejections("Lima", "") == ['"Lima" is rejected']
+    assert rejections("Lima", "Lima") == []

@@ -154,6 +154,9 @@ def test_one_cell_of_a_dump_is_no_count():
     assert computed("Who won most?", "SELECT team FROM t1", "Peru\nMali", "Mali") is None
     ranked = "SELECT team FROM t1 ORDER BY gold DESC"
     assert computed("Who won most?", ranked, "Peru\nMali", "Peru") == "computed"
+    years = "SELECT year FROM t1 ORDER BY gold DESC"
+    assert computed("Which year had the most number of wins?", years, "1998\n2002", "1998")
+    assert not computed("What was the number of wins?", years, "1998\n2002", "1998")
 
 
 @pytest.mark.parametrize(
