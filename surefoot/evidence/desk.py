@@ -125,8 +125,13 @@ class Desk:
         if numbered:
             self.number(ordered)
         text: list[str] = []
-        for place, group in groupby(ordered, self.place):
-            text.append(f"# {place}")
+        named: set[str] = set()
+        for (key, place), group in groupby(ordered, lambda ref: (ref[0], self.place(ref))):
+            # A page's address and date are said once, not above each of its sections.
+            source = self.library.source(key)
+            again = key in named and "://" in source.origin
+            text.append(f"# {place.replace(self._whence(source), '', 1) if again else place}")
+            named.add(key)
             last = None
             for ref in group:
                 line = self.library.line(ref)
@@ -136,6 +141,10 @@ class Desk:
                 text.append(f"{mark}{'… ' if skipped else ''}{line.text}")
                 last = ref[1]
         return "\n".join(text)
+
+    @staticmethod
+    def _whence(source: Source) -> str:
+        return "".join(f", {part}" for part in (source.origin, source.date) if part)
 
     @staticmethod
     def grouped(refs: list[LineRef]) -> list[LineRef]:

@@ -1,11 +1,12 @@
 """An answer in the form that was asked for. Nothing here may change its value."""
 
 import re
-from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Context, Decimal
+from dataclasses import dataclass, replace
+from decimal import MAX_PREC, Context, Decimal
 
 from surefoot.evidence.asked import Asked, asked_in
-from surefoot.evidence.numbers import SCALES, Number, as_number, numbers_in
+from surefoot.evidence.dates import rewritten
+from surefoot.evidence.numbers import SCALES, Number, as_number, denoised, numbers_in
 from surefoot.evidence.terms import fold, terms
 
 _PREFIX = re.compile(
@@ -14,6 +15,7 @@ _PREFIX = re.compile(
     re.IGNORECASE,
 )
 _WRAPPED = re.compile(r"""(\*\*|`|")([^*`"]+)\1|“([^“”]+)”""")
+_BRACKETED = re.compile(r"[\[{]([^\[\]{}]+)[\]}]")
 _ABBREVIATED = re.compile(r"(?:\.\w|\b[A-Z]|\b(?:Jr|Sr|Inc|Ltd|Co|Corp|Bros|St|etc)|\.)\.$")
 _UNITS = [
     set(group.split("|"))
@@ -55,19 +57,43 @@ def tidy(answer: str) -> str:
 def format_answer(answer: str, wanted: Format) -> str:
     asked = asked_in(wanted.question)
     text = tidy(answer)
+    if asked.date_pattern:
+        text = _with_dates(text, asked.date_pattern)
     items = _items(text, asked) if asked.is_list or wanted.is_list else [text]
     items = [_number(item, asked, wanted) or _name(item, asked, wanted.evidence) for item in items]
+    if asked.unpunctuated:
+        items = [item if as_number(item) else _unpunctuated(item) for item in items]
     text = asked.separator.join(_ordered(items, asked))
     return {"lower": text.lower(), "upper": text.upper(), None: text}[asked.case]
 
 
-def in_asked_form(number: Number, asked: Asked) -> set[Decimal]:
-    """The values that an answer may take if `number` stands in the evidence."""
-    values = {number.value, number.value / SCALES[asked.scale]} if asked.scale else {number.value}
-    return values | {_rounded(value, asked.decimals) for value in values}
+def may_stand_for(answer: Decimal, number: Number, asked: Asked) -> bool:
+    """Whether `answer` is `number`, rounded or scaled as asked."""
+    value = denoised(number.value)
+    values = {value, value / SCALES[asked.scale]} if asked.scale else {value}
+    if asked.rounds and asked.decimals is None and not asked.figures:
+        # As in "to the nearest picometre": the model picks the place, and code checks the digits.
+        asked = replace(asked, decimals=-int(answer.as_tuple().exponent))
+    return answer in values | {_rounded(value, asked) for value in values}
+
+
+def _with_dates(text: str, pattern: str) -> str:
+    for date, (start, end) in sorted(rewritten(text, pattern), key=lambda it: it[1], reverse=True):
+        text = text[:start] + date + text[end:]
+    return text
+
+
+def _unpunctuated(item: str) -> str:
+    """The marks in "O'Brien", "well-known" and "3.5" stay."""
+    marks = r"""[;:!?"“”()]|(?<!\d)[.,]|[.,](?!\d)|(?<!\w)'|'(?!\w)"""
+    return " ".join(re.sub(marks, "", item).split())
 
 
 def _items(text: str, asked: Asked) -> list[str]:
+    if bracketed := _BRACKETED.fullmatch(text):
+        text = re.sub(
+            r"""(?:^|(?<=[,;]))\s*(['"])(.*?)\1\s*(?=[,;]|$)""", r" \2", bracketed[1]
+        ).strip()
     if ";" in text:
         return [item.strip() for item in text.split(";") if item.strip()]
     if as_number(text) and not (asked.is_list and text.count(",") > 1):
@@ -110,7 +136,7 @@ def _number(item: str, asked: Asked, wanted: Format) -> str | None:
         value /= SCALES[asked.scale]
     if value != number.value or number.scale > 1:
         value = value.normalize()
-    return format(_rounded(value, asked.decimals), ",f" if asked.commas else "f")
+    return format(_rounded(value, asked), ",f" if asked.commas else "f")
 
 
 def _is_spare(unit: str, wanted: Format, bare: bool, how_much: bool) -> bool:
@@ -124,8 +150,21 @@ def _is_spare(unit: str, wanted: Format, bare: bool, how_much: bool) -> bool:
     asked_units = [g for g in _UNITS for word in named if {word, word.removesuffix("s")} & g]
     own = next((g for g in _UNITS if {unit.lower(), unit.lower().removesuffix("s")} & g), None)
     if own is None:
-        return bare and how_much and bool(terms(unit)) and set(terms(unit)) <= set(terms(question))
+        return bare and (
+            bool(re.search(rf"\bin {re.escape(unit.lower())}(?![\w^/])", question))
+            or (how_much and _is_counted(unit, question))
+        )
     return bare and (own in asked_units or not asked_units)
+
+
+def _is_counted(words: str, question: str) -> bool:
+    """Whether they only name what the question counts, as "studio albums" does "albums"."""
+    if set(terms(words)) <= set(terms(question)):
+        return bool(terms(words))
+    changes_it = re.search(
+        r"(?i)\b(?:dozen|hundred|pairs?|half|and|or|of|to|[kmb])\b|[^a-z ]", words
+    )
+    return not changes_it and terms(words)[-1] in terms(question)
 
 
 def _is_absolute(number: Number, scale: str, evidence: str) -> bool:
@@ -136,14 +175,17 @@ def _is_absolute(number: Number, scale: str, evidence: str) -> bool:
     return stated and abs(number.value) >= factor and not re.search(hint, evidence, re.IGNORECASE)
 
 
-def _rounded(value: Decimal, decimals: int | None) -> Decimal:
+def _rounded(value: Decimal, asked: Asked) -> Decimal:
+    decimals = asked.figures - 1 - value.adjusted() if asked.figures else asked.decimals
     if decimals is None:
         return value
-    return value.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(prec=200))
+    return value.quantize(Decimal(1).scaleb(-decimals), asked.rounding, Context(prec=MAX_PREC))
 
 
 def _name(item: str, asked: Asked, evidence: str) -> str:
     words = _name_words(item)
+    if asked.name_part and len(words) == 1:
+        return words[0]
     if (
         not asked.name_part
         or len(words) < 2

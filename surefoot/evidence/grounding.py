@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 
 from surefoot.evidence import questions
 from surefoot.evidence.asked import asked_in
 from surefoot.evidence.computations import is_written_in
+from surefoot.evidence.dates import rewritten
 from surefoot.evidence.desk import Desk
-from surefoot.evidence.formatting import in_asked_form, tidy
+from surefoot.evidence.formatting import may_stand_for, tidy
 from surefoot.evidence.lines import row_text
 from surefoot.evidence.matching import Span, find, items_of
 from surefoot.evidence.notebook import Candidate, Computation, Proposal, Refusal
@@ -47,16 +47,15 @@ def ground(
 
 
 def locate(item: str, text: str, question: str) -> Span | None:
-    """Also as a number rounded or scaled as the question asks, or without a float's noise."""
+    """Also as a number or a date in the form that the question asks for."""
     if span := find(item, text):
         return span
     number, asked = as_number(item), asked_in(question)
-    if not number:
-        return None
-    for found in numbers_in(text):
-        if number.value in in_asked_form(replace(found, value=denoised(found.value)), asked):
-            return found.start, found.end
-    return None
+    if asked.date_pattern and not number:
+        dates = rewritten(text, asked.date_pattern)
+        return next((span for date, span in dates if date == item), None)
+    equal = (n for n in numbers_in(text) if number and may_stand_for(number.value, n, asked))
+    return next(((found.start, found.end) for found in equal), None)
 
 
 def _as_people_write_it(answer: str, question: str, desk: Desk, lines: Sequence[int]) -> str:

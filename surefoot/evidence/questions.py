@@ -21,7 +21,7 @@ _TRANSFORMATION = re.compile(
     r"|\b(?:ant|syn)onym|\banagram|\bdecod|\bdecrypt|cipher|\brevers|\bbackwards?\b|\bclassif"
     r"|\bcategor|\bsentiment\b|\briddle\b|\bpuzzle\b|\b(?:next|best|winning|which) move\b"
     r"|\babbreviat|\b(?:country|IOC|ISO|airport|postal) code\b|\bday of the week\b"
-    r"|\bchess\b|\b(?:what|who) am I\b",
+    r"|\b(?:singular|plural)\b|\bspell(?:ed|t)? out\b|\bchess\b|\b(?:what|who) am I\b",
     re.IGNORECASE,
 )
 _SOURCE = re.compile(

@@ -34,6 +34,22 @@ from surefoot.evidence.formatting import Format, format_answer
         ("Who won? Give only the first name.", "Dr. Anna Roos", "Anna"),
         ("What is the surname of the winner?", "Vincent van Gogh", "van Gogh"),
         ("List them, last names only.", "Anna Roos, Sam Davis Jr.", "Roos, Davis"),
+        ("Who won and who lost? Use their last names only.", "Anna Roos, Bo Abel", "Roos, Abel"),
+        ("What is the surname of the vet?", "Dr. Roos", "Roos"),
+        ("How many thousand seats? Round to the nearest 1000 seats.", "17", "17"),
+        ("How many seats, in thousands, to the nearest ten?", "17", "20"),
+        ("The share, to the nearest percent?", "86.4%", "86"),
+        ("The angle, to 1 decimal?", "45.26", "45.3"),
+        ("The mass, to three significant figures?", "12.3456", "12.3"),
+        ("How many buses? Round up to the next whole number.", "4.2", "5"),
+        ("How many loaves, rounded down to the nearest integer?", "4.8", "4"),
+        ("To the nearest integer, rounding halves up?", "4.2", "4"),
+        ("Give the set as a list in alphabetical order.", "{oak, elm}", "elm, oak"),
+        ("Give a comma-separated list.", "['oak', \"St John's wort\"]", "oak, St John's wort"),
+        ("When? Use the format MM/DD/YY.", "April 5, 2018", "04/05/18"),
+        ("When, as YYYY-MM-DD?", "5th Sept. 2018", "2018-09-05"),
+        ("When, as Month DD, YYYY?", "2018-04-05", "April 5, 2018"),
+        ("Which title, without punctuation?", "Hi, O'Brien: 3.5 D.C.!", "Hi O'Brien 3.5 DC"),
     ],
 )
 def test_an_answer_takes_the_asked_form(question, answer, expected):
@@ -61,6 +77,10 @@ def test_an_answer_takes_the_asked_form(question, answer, expected):
         ("List the towns in descending order of size.", "Lima, Arica, Tacna"),
         ("List the years, sorted by rainfall in ascending order.", "1999, 1990"),
         ("Which nearest town has a port?", "2.75"),
+        ("When, as DD/MM/YYYY?", "01/02/2024"),
+        ("When, as DD/MM/YYYY?", "February 30, 2024"),
+        ("How many eggs?", "3 dozen eggs"),
+        ("What is the speed in m/s?", "3 m/h"),
     ],
 )
 def test_formatting_never_changes_the_value(question, answer, strict):
@@ -72,6 +92,8 @@ def test_formatting_never_changes_the_value(question, answer, strict):
     [
         ("How many moons?", "nine", "9"),
         ("How many moons?", "9 moons", "9"),
+        ("How many moons?", "9 small moons", "9"),
+        ("What is the volume in m^3?", "0.18 m^3", "0.18"),
         ("How far is it in kilometres?", "58 km", "58"),
         ("What share voted?", "64%", "64"),
         ("How many people?", "250 million", "250000000"),

@@ -205,3 +205,19 @@ def test_only_a_question_that_carries_data_is_its_own_premise():
 )
 def test_a_title_or_a_pointer_to_a_source_is_no_premise(question, answer, expected):
     assert basis(question, desk_with(), answer, inference="It follows.") == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        ("When did it open, as MM/DD/YYYY?", "04/15/2018", "quoted"),
+        ("When did it open, as MM/DD/YYYY?", "15/04/2018", None),
+        ("When did it open?", "04/15/2018", None),
+        ("How long is it, to the nearest km?", "87", "quoted"),
+        ("How long is it, to the nearest km?", "86", None),
+        ("How long is it?", "87", None),
+    ],
+)
+def test_an_answer_may_take_the_asked_form_of_what_the_line_says(question, answer, expected):
+    desk = desk_with("The line opened on 15 April 2018, and is 86.6 km long.")
+    assert basis(question, desk, answer, [1]) == expected
