@@ -52,7 +52,9 @@ def best_text(work: Work) -> Ranking:
     if ranking.refs and not _is_prose(ranking.refs[0], work):
         return Ranking([], 1.0)
     prose = [ref for ref in ranking.refs if _is_prose(ref, work)]
-    return Ranking(list(dict.fromkeys([*desk.notebook.reranked, *prose])), ranking.coverage)
+    refs = list(dict.fromkeys([*desk.notebook.reranked, *prose]))
+    # The reranker's best may be any distance down the word ranking.
+    return Ranking(refs, ranking.coverage, ranking.leaders + bool(desk.notebook.reranked))
 
 
 def beyond_extraction(work: Work, ranking: Ranking) -> str | None:

@@ -15,8 +15,6 @@ from surefoot.evidence.notebook import Candidate
 from surefoot.evidence.spans import UNKNOWN, is_unknown, spans_of
 from surefoot.models.session import Prompt
 
-BOTH_CONFIDENT = 0.06
-"""The product of the researcher's probability for a span and the validator's."""
 SURE = 0.6
 SURE_OF_CODE = 0.8
 
@@ -184,18 +182,20 @@ def _afresh(candidate: Candidate, evidence: str, work: Work) -> tuple[Verdict, b
     prompt = Prompt(AFRESH, user, INFERRING if derived else QUOTING)
     choices = {"answer": [*spans, UNKNOWN]} if is_span else None
     reply = work.models.ask("validate", prompt, FreshAnswer, 600, choices)
-    fresh, told = reply.value, reply.confidence("answer")
-    confidence = 1.0 if told is None else told
+    fresh, confidence = reply.value, reply.confidence("answer")
     own = format_answer(fresh.answer, endings.wanted_format(work, evidence))
-    sure = confidence >= SURE
-    if is_unknown(own) or (is_span and confidence * (candidate.confidence or 1) < BOTH_CONFIDENT):
+    sure = confidence is None or confidence >= SURE
+    if is_unknown(own):
         found, lead = "does not settle the question", ""
     elif agree(candidate.answer, own, exactly=derived):
         return Verdict(accepted=True), sure
     elif derived:
         # Told the validator's inference, research could hand it back as an independent one.
         found, lead = "leads to another answer", ""
+    elif sure:
+        found, lead = f'reads as "{own}"', own
     else:
-        found, lead = f'reads as "{own}"', own if sure else ""
+        # Research would take a mere guess for a hint.
+        found, lead = "is read otherwise by a second reader", ""
     feedback = f"The cited evidence {found}. {fresh.missing}".strip()
     return Verdict(accepted=False, feedback=feedback, lead=fresh.missing.strip() or lead), sure

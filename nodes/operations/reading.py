@@ -40,7 +40,7 @@ EXAMPLES = (
     ),
 )
 MORE_WORK = "more work"
-CONFIDENT = 0.2
+CONFIDENT = 0.12
 CONFIDENT_AT_SECOND_TRY = 0.6
 """Every further try is a further chance to be wrong with confidence."""
 
@@ -81,9 +81,10 @@ def read(name: str, refs: Sequence[LineRef], work: Work, *, narrow: bool = False
 
 
 def _shallow(work: Work) -> Outcome:
-    return read(
-        "read_shallow", work.desk.fit(best_text(work).refs, work.room // 10), work, narrow=True
-    )
+    """For one fact, lines far behind the best only distract. The deep reading has them."""
+    ranking = best_text(work)
+    refs = ranking.refs if len(work.plan.facts) > 1 else ranking.refs[: ranking.leaders]
+    return read("read_shallow", work.desk.fit(refs, work.room // 10), work, narrow=True)
 
 
 def _deep(work: Work) -> Outcome:

@@ -16,6 +16,7 @@ PARAGRAPH_WEIGHT = 0.8
 HOP_WEIGHT = 0.9
 """The share of a good line's score that passes to a source which that line names."""
 HOP_FROM_LINES = 5
+NEAR_THE_BEST = 0.7
 _ASIDE = re.compile(r"\s*\(.*\)$")
 
 LineRef = tuple[str, int]
@@ -54,6 +55,8 @@ class Ranking:
     """Best first."""
     coverage: float
     """The share of the query, rare words weighing most, that the best paragraph holds."""
+    leaders: int = 0
+    """How many of `refs` score nearly as well as the best."""
 
 
 def rank(indexes: Sequence[LineIndex], query: str, limit: int = 400) -> Ranking:
@@ -69,7 +72,8 @@ def rank(indexes: Sequence[LineIndex], query: str, limit: int = 400) -> Ranking:
     _follow_names(indexes, scores, set(weights))
     order = heapq.nsmallest(limit, scores, key=lambda key: (-scores[key], key))
     refs = [(indexes[place].source_id, line) for place, line in order]
-    return Ranking(refs, covered / (sum(weights.values()) or 1))
+    leaders = sum(scores[key] >= NEAR_THE_BEST * scores[order[0]] for key in order)
+    return Ranking(refs, covered / (sum(weights.values()) or 1), leaders)
 
 
 def _term_weights(indexes: Sequence[LineIndex], wanted: Iterable[str]) -> dict[str, float]:

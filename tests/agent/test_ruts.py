@@ -4,7 +4,7 @@ import pytest
 
 from surefoot.results import Attachment, Task
 from tests.standins.agent import answer, scripted, task
-from tests.standins.brains import Seen, guessing, saying, turn
+from tests.standins.brains import Seen, guessing, plan, saying, turn
 
 FIGS = Task("Al has 17 figs and buys 25. How many has he now?")
 MEDALS = Task(
@@ -77,17 +77,17 @@ def test_code_that_the_validator_only_half_approves_gives_no_answer(probability,
     assert answer(brain, FIGS).answer == expected
 
 
-@pytest.mark.parametrize(("probability", "expected"), [(0.5, "Lima"), (0.1, None)])
-def test_two_half_hearted_readings_make_no_answer(probability, expected):
+@pytest.mark.parametrize(("facts", "shown"), [(["capital"], False), (["land", "capital"], True)])
+def test_a_far_weaker_line_is_left_out_of_the_first_reading_of_a_single_fact(facts, shown):
     def brain(body):
-        seen = Seen(body)
-        if seen.schema in ("Reading", "FreshAnswer"):
-            sureness = 0.3 if seen.schema == "Reading" else probability
-            return guessing(saying(seen, "Lima", [1]), "answer", sureness)
-        return saying(seen, "Lima" if seen.schema == "Review" else "")
+        return plan(facts=facts) if Seen(body).schema == "Plan" else saying(Seen(body), "")
 
-    asked = task("What is the capital of Peru?", "Lima is the capital of Peru.")
-    assert answer(brain, asked).answer == expected
+    with scripted(brain) as (agent, server):
+        agent.answer(
+            task("What is the capital of Peru?", "Lima is the capital of Peru.", "Peru is dry.")
+        )
+    readings = [Seen(body).text for body in server.requests if Seen(body).schema == "Reading"]
+    assert ("dry" in readings[0]) == shown and "dry" in readings[-1]
 
 
 @pytest.mark.parametrize(
