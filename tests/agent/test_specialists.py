@@ -16,6 +16,7 @@ from surefoot.settings import Settings
 from tests.standins.agent import ROOT, operations, scripted, surefoot, task
 from tests.standins.brains import Seen, faithful, guessing, lying, saying
 from tests.standins.real import needs_real_model
+from tests.standins.served import is_served
 
 PERU = "What is the capital of Peru?"
 LIMA = "Lima is the capital of Peru."
@@ -137,6 +138,9 @@ def test_the_small_models_are_not_downloaded_without_asking(monkeypatch):
 @needs_real_model
 @pytest.mark.skipif(not find_spec("transformers"), reason="needs the reader extra")
 def test_the_real_small_models_answer_and_abstain():
+    for name in (specialists.RERANKER, specialists.EXTRACTOR, specialists.CHECKER):
+        if not is_served(name):
+            pytest.skip(f"Hugging Face answers 403 or 404 for {name}")
     ran = surefoot(
         "eval", ROOT / "examples" / "tasks.jsonl", "--model=reader", "--json", "--yes", timeout=600
     )

@@ -1,4 +1,4 @@
-"""A real Ollama with `tiny` imported, for the few tests that need a model.
+"""A real Ollama with a small chat model imported, for the few tests that need one.
 
 It is set up in a child process, since the first time that needs the network and tests have none.
 """
@@ -9,8 +9,15 @@ import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from surefoot.settings import ALIASES, Settings
+from tests.standins.served import is_served
+
+MODELS = (ALIASES["tiny"], "hf:HuggingFaceTB/SmolLM2-135M-Instruct")
+"""They share a tokenizer and a chat template. A mirror of the Hub may serve only one."""
 
 needs_real_model = pytest.mark.skipif(
     os.environ.get("SUREFOOT_TEST_REAL") != "1", reason="set SUREFOOT_TEST_REAL=1 to run a model"
@@ -19,11 +26,14 @@ needs_real_model = pytest.mark.skipif(
 
 @contextmanager
 def real_ollama():
-    """Yields the URL, for OLLAMA_HOST. The runtime and the model stay in the user's cache."""
+    """Yields its `url` and `model`. The runtime and the model stay in the user's cache."""
+    model = next(filter(is_served, MODELS), None)
+    if not model:
+        pytest.skip(f"Hugging Face answers 403 or 404 for each of {', '.join(MODELS)}")
     with (
         tempfile.TemporaryDirectory() as home,
         subprocess.Popen(
-            [sys.executable, "-m", "tests.standins.real", home],
+            [sys.executable, "-m", "tests.standins.real", model, home],
             cwd=Path(__file__).parents[2],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -32,21 +42,20 @@ def real_ollama():
     ):
         url = child.stdout.readline().strip()
         assert url, "The real Ollama did not come up. Its reason is on stderr."
-        yield url
+        yield SimpleNamespace(url=url, model=model)
 
 
-def _serve_until_end_of_input(home):
+def _serve_until_end_of_input(model, home):
     from surefoot.models.ollama_install import private_copy
     from surefoot.models.ollama_process import start
     from surefoot.models.ollama_setup import ready_backend
-    from surefoot.settings import Settings
 
-    settings = Settings(model="tiny", home=home)
+    settings = Settings(model=model, home=home)
     with start(private_copy(settings.cache), settings) as ollama:
-        ready_backend(ollama, settings.model.name, settings, yes=True).close()
+        ready_backend(ollama, model, settings, yes=True).close()
         print(ollama.api.url, flush=True)
         sys.stdin.read()
 
 
 if __name__ == "__main__":
-    _serve_until_end_of_input(sys.argv[1])
+    _serve_until_end_of_input(*sys.argv[1:])
