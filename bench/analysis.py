@@ -8,6 +8,7 @@ from bench.suites import Case
 from bench.systems import ABLATIONS
 from surefoot.evaluation.report import Outcome, Report, tally
 from surefoot.evidence.matching import find
+from surefoot.evidence.questions import asks_yes_or_no
 from surefoot.results import Exchange, Result
 
 Records = dict[tuple[str, str], list[dict]]
@@ -34,11 +35,20 @@ def blame(case: Case, result: Result, exchanges: list[Exchange]) -> str | None:
         offered = "web_search" in tools and (not opened or "\nTables:\n" in shown)
     elif case.suite == "tables":
         offered = "query_table" in tools and "\nTables:\n" in shown
-    elif case.answers[0].lower() in ("yes", "no"):
-        offered = True
     else:
-        offered = any(find(answer, shown) for answer in case.answers) or "search_documents" in tools
+        offered = "search_documents" in tools or _shows_the_facts(case, shown)
     return "model" if offered and result.cause != "bug" else "harness"
+
+
+def _shows_the_facts(case: Case, shown: str) -> bool:
+    """A line of each supporting document, and the answer in a line: the question may name it."""
+    titles = re.findall(r"^# (.*)", shown, re.M)
+    if not all(" ".join(title.split()) in titles for title in case.support_titles):
+        return False
+    if case.answers[0].lower() in ("yes", "no"):
+        return asks_yes_or_no(case.task.question)
+    lines = "\n".join(re.findall(r"^(?:\[\d+\]|#) (.*)", shown, re.M))
+    return any(find(answer, lines) for answer in case.answers)
 
 
 def table(records: Records) -> str:

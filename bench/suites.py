@@ -24,7 +24,8 @@ class Case:
     task: Task
     answers: list[str]
     page_url: str | None
-    """A label, for the error analysis alone."""
+    support_titles: list[str]
+    """With `page_url`, a label for the error analysis alone."""
 
 
 @contextmanager
@@ -44,6 +45,7 @@ def closed_web() -> Iterator[FakeWeb]:
 def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:
     path = data / suite / "tasks.jsonl"
     pages = {}
+    support = {line["task_id"]: line.get("support_titles", []) for line in _lines(path)}
     if suite == "pages":
         urls = {
             page["page"]: web.page(
@@ -59,6 +61,7 @@ def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:
             entry.assignment(path.parent).task(web=suite == "pages", budget=None),
             entry.answers or [],
             pages.get(entry.task_id),
+            support.get(entry.task_id, []),
         )
         for entry in read_entries(path)
     ]
