@@ -1,6 +1,7 @@
 """The preconditions of operations, each measured by code."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from nodes.context import Work
 from surefoot.evidence import questions
@@ -54,7 +55,7 @@ def best_text(work: Work) -> Ranking:
     prose = [ref for ref in ranking.refs if _is_prose(ref, work)]
     refs = list(dict.fromkeys([*desk.notebook.reranked, *prose]))
     # The reranker's best may be any distance down the word ranking.
-    return Ranking(refs, ranking.coverage, ranking.leaders + bool(desk.notebook.reranked))
+    return replace(ranking, refs=refs, leaders=ranking.leaders + bool(desk.notebook.reranked))
 
 
 def beyond_extraction(work: Work, ranking: Ranking) -> str | None:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from nodes.context import Move, Outcome, Work
 from nodes.operations.conditions import best_text, untried
 from surefoot.evidence.notebook import Call, LineNumber, Proposal, View
+from surefoot.evidence.questions import offers_choice, verdicts_for
 from surefoot.evidence.ranking import LineRef
 from surefoot.evidence.spans import UNKNOWN, is_unknown, spans_of
 from surefoot.models.session import Prompt
@@ -40,6 +41,7 @@ EXAMPLES = (
     ),
 )
 MORE_WORK = "more work"
+SOURCES_IN_A_HOP = 3
 CONFIDENT = 0.12
 CONFIDENT_AT_SECOND_TRY = 0.6
 """Every further try is a further chance to be wrong with confidence."""
@@ -51,7 +53,7 @@ class Reading(BaseModel):
 
 
 def read(name: str, refs: Sequence[LineRef], work: Work, *, narrow: bool = False) -> Outcome:
-    """`narrow` holds the answer to spans of the lines, which is quick only for a few of them."""
+    """`narrow` holds the answer to a verdict or a span, which is quick only for a few lines."""
     desk, notebook, question = work.desk, work.desk.notebook, work.task.question
     is_first = not notebook.calls and "extract" not in notebook.done
     notebook.done.append(name)
@@ -60,8 +62,8 @@ def read(name: str, refs: Sequence[LineRef], work: Work, *, narrow: bool = False
     ]
     # A small model attends most to what stands just before the question.
     user = "\n".join([desk.show(refs, best_last=True), "", *rejected, f"Question: {question}"])
-    spans = spans_of((desk.library.line(ref).text for ref in refs), question) if narrow else None
-    choices = None if spans is None else {"answer": [*spans, UNKNOWN, MORE_WORK]}
+    answers = _possible_answers(refs, work) if narrow else None
+    choices = None if answers is None else {"answer": [*answers, UNKNOWN, MORE_WORK]}
     reply = work.models.ask("research", Prompt(INSTRUCTIONS, user, EXAMPLES), Reading, 200, choices)
     numbers, query = desk.number(refs), notebook.queries[-1]
     text = f"a search for {'the question' if query == question else query}"
@@ -80,11 +82,27 @@ def read(name: str, refs: Sequence[LineRef], work: Work, *, narrow: bool = False
     return Outcome("", proposal=proposal, on_view=numbers)
 
 
+def _possible_answers(refs: Sequence[LineRef], work: Work) -> list[str] | None:
+    question = work.task.question
+    verdicts = verdicts_for(question)
+    if verdicts and work.plan.answer_type == "yes_no" and not offers_choice(question):
+        return verdicts
+    spans = spans_of((work.desk.library.line(ref).text for ref in refs), question)
+    return None if spans is None else list(dict.fromkeys([*verdicts, *spans]))
+
+
 def _shallow(work: Work) -> Outcome:
     """For one fact, lines far behind the best only distract. The deep reading has them."""
     ranking = best_text(work)
     refs = ranking.refs if len(work.plan.facts) > 1 else ranking.refs[: ranking.leaders]
-    return read("read_shallow", work.desk.fit(refs, work.room // 10), work, narrow=True)
+    refs = work.desk.fit(refs, work.room // 10)
+    if ranking.hops:
+        # One source's lines would crowd out the other half of a comparison or a chain.
+        best_of: dict[str, LineRef] = {}
+        for ref in ranking.refs:
+            best_of.setdefault(ref[0], ref)
+        refs = work.desk.fit([*refs, *list(best_of.values())[:SOURCES_IN_A_HOP]], work.room // 4)
+    return read("read_shallow", refs, work, narrow=True)
 
 
 def _deep(work: Work) -> Outcome:

@@ -39,6 +39,13 @@ def asks_yes_or_no(question: str) -> bool:
     return bool(in_a_clause or _YES_NO.search(question.strip()))
 
 
+def verdicts_for(question: str) -> list[str]:
+    """The words that would settle it, though they stand in no source."""
+    if re.search(r"\btrue or false\b", question, re.IGNORECASE):
+        return ["true", "false"]
+    return ["yes", "no"] if asks_yes_or_no(question) else []
+
+
 def asks_for_count(question: str) -> bool:
     """Which has "the largest number of" something is an extreme, and no count."""
     return bool(_COUNT.search(re.sub(r"(?i)\b(?:most|least|\w+est) number of\b", "", question)))
