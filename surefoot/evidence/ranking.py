@@ -115,12 +115,15 @@ def _follow_names(
 ) -> bool:
     """The second hop: a source named by a good line, or by the query, has a relevant opening."""
     namesakes = Counter(frozenset(index.name) for index in indexes)
+    # Of "Paris" and "Paris (film)", the name means the one with no aside.
+    bare = Counter(frozenset(index.name) for index in indexes if index.name == index.title)
+    rivals = [(bare if it.name == it.title else namesakes)[frozenset(it.name)] for it in indexes]
     best = heapq.nsmallest(HOP_FROM_LINES, scores.items(), key=lambda item: (-item[1], item[0]))
     lifted: dict[int, float] = {}
     for (place, line), score in best:
         mentioned = query | set(terms(indexes[place].lines[line].text))
         for other, index in enumerate(indexes):
-            unique = index.name and namesakes[frozenset(index.name)] == 1
+            unique = index.name and rivals[other] == 1
             if other != place and unique and index.name <= mentioned:
                 lifted.setdefault(other, HOP_WEIGHT * score)
     for place, score in lifted.items():

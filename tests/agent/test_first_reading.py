@@ -53,3 +53,14 @@ def test_both_sides_of_a_comparison_are_on_view():
     asked = Task("Who was born first, Anna Roos or Dale?", documents)
     seen, _, _ = first_reading(asked, "name")
     assert "A potter of Ness (1802 to 1871)." in seen.lines.values()
+
+
+def test_a_name_leads_to_the_source_with_that_bare_title_among_namesakes():
+    documents = (
+        Document(title="Roos Mill", text="The builder of Roos Mill was Tom Dale."),
+        Document(title="Tom Dale (film)", text="A comedy of 1994."),
+        Document(title="Tom Dale", text="A native of Ness."),
+    )
+    seen, _, _ = first_reading(Task("Where was Roos Mill's builder born?", documents), "name")
+    assert "A native of Ness." in seen.lines.values()
+    assert "A comedy of 1994." not in seen.lines.values()
