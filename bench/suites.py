@@ -45,7 +45,7 @@ def closed_web() -> Iterator[FakeWeb]:
 def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:
     path = data / suite / "tasks.jsonl"
     pages = {}
-    support = {line["task_id"]: line.get("support_titles", []) for line in _lines(path)}
+    labels = {line["task_id"]: line for line in _lines(path)}
     if suite == "pages":
         urls = {
             page["page"]: web.page(
@@ -53,7 +53,7 @@ def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:
             )
             for page in _lines(path.with_name("pages.jsonl"))
         }
-        pages = {line["task_id"]: urls[line["page"]] for line in _lines(path)}
+        pages = {task_id: urls[line["page"]] for task_id, line in labels.items()}
     return [
         Case(
             suite,
@@ -61,7 +61,7 @@ def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:
             entry.assignment(path.parent).task(web=suite == "pages", budget=None),
             entry.answers or [],
             pages.get(entry.task_id),
-            support.get(entry.task_id, []),
+            labels.get(entry.task_id, {}).get("support_titles", []),
         )
         for entry in read_entries(path)
     ]
