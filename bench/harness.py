@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from bench.suites import DEFAULT_DATA, Case, cases
@@ -40,10 +41,9 @@ def _padded(text: str) -> str:
 def table_is_offered(case: Case, data: Path, agent, server) -> bool:
     """Whether the prompt has the answer's table with its schema and first row, for a model that
     searches for the question."""
-
-    server.brain = script(WebHop={"known": [], "query": case.task.question})
+    server.brain = script()
     server.requests.clear()
-    agent.answer(case.task)
+    agent.answer(replace(case.task, effort="low"))
     blind = perception_of(None)
     [source] = read(case.task.files[0] if case.task.files else _its_table(case, data), blind)
     first_row = row_text(max(source.tables, key=lambda table: len(table.rows)).rows[0])

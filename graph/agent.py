@@ -131,9 +131,7 @@ class GraphAgent:
                     result = update.get("result")
                 if not result:
                     stop.check()
-            ended = Result.model_validate(result)
-            warnings = list(dict.fromkeys([*ended.warnings, *case.notices]))
-            return ended.model_copy(update={"warnings": warnings})
+            return Result.model_validate(result)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The proxy and the certificates that the environment names."""
+"""What the environment says about connections: the proxy, the certificates and telemetry."""
 
 import ipaddress
 import os
@@ -50,6 +50,11 @@ def share_with_libraries() -> None:
     for name, value in list(os.environ.items()):
         if value and name.lower() in ("http_proxy", "https_proxy", "all_proxy"):
             os.environ[name] = _usable(value)
+
+
+def silence_onnx_runtime() -> None:
+    """It reports to its maker unless this is set before it is imported."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def _usable(proxy: str) -> str:

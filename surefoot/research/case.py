@@ -15,7 +15,7 @@ from surefoot.policy.effort import LEVELS, Level
 from surefoot.policy.operations import Goal
 from surefoot.readers.perception import Perception
 from surefoot.research import log as logs
-from surefoot.research.log import Attempt, Log, Plan, Planned, Verdict
+from surefoot.research.log import Attempt, Log, Plan, Planned, Prepared, Verdict
 from surefoot.results import Task
 from surefoot.tables.database import Database
 from surefoot.tools.tool import Kind
@@ -137,7 +137,8 @@ class Case:
         latest = self.need.removeprefix(self.task.question)
         then = self.library.rank(latest, self.material).refs if latest else []
         reranked = [ref for it in logs.tries(self.log, "rerank") for ref in it.shown]
-        meant = self._found_by_meaning()
+        meant = [ref for it in self.log if isinstance(it, Prepared) for ref in it.meant]
+        meant = [ref for ref in meant if ref[0] in self.material]
         if not meant and first.coverage < FEW_WORDS_MATCH:
             meant = self.nearest(self.task.question, self.material)
         mixed = filter(None, chain.from_iterable(zip_longest(then, first.refs, meant)))
@@ -148,13 +149,6 @@ class Case:
         """A question that stands alone does not, unless the model finds that it lacks a fact."""
         is_lacking = any(attempt.declined for attempt in logs.attempts(self.log))
         return self.task.web and (is_lacking or not self.plan.stands_alone)
-
-    def _found_by_meaning(self) -> list[LineRef]:
-        """The lines for which the corpus's best hits were found. They may share no word with the
-        question."""
-        nearest = [(key, getattr(self.library.source(key), "nearest", "")) for key in self.material]
-        best = [(key, words) for key, words in nearest if words][:3]
-        return [ref for key, words in best for ref in self.library.rank(words, [key]).refs[:1]]
 
     def ids(self, *kinds: Kind) -> list[str]:
         return [key for key, kind in self.sources.items() if kind in kinds]

@@ -47,6 +47,8 @@ class Entry(Record):
     cost: int = 0
     usage: Usage = Usage()
     decision: Decision | None = None
+    notices: list[str] = []
+    """What a search of the corpus had to tell the user."""
 
 
 class Prepared(Entry):
@@ -55,6 +57,9 @@ class Prepared(Entry):
     held: list[str] = []
     """The second source, which stays closed until the first fails."""
     notes: list[str] = []
+    meant: list[LineRef] = []
+    """The lines for which the corpus's best hits were found. They may share no word with the
+    question."""
     web: bool = False
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from surefoot.corpus.search import Found
 from surefoot.errors import UnreadableFile, UsageError
 from surefoot.evidence.sources import Passage, Source
 from surefoot.readers.perception import Perception
@@ -12,6 +13,8 @@ from surefoot.research.log import Prepared
 from surefoot.results import Attachment, Document
 from surefoot.results.agent import MAX_QUESTION_CHARACTERS
 from surefoot.tools.tool import Kind
+
+HITS_BY_MEANING = 3
 
 
 def open_sources(case: Case) -> Prepared:
@@ -28,14 +31,17 @@ def open_sources(case: Case) -> Prepared:
         raise UnreadableFile(" ".join(["Nothing in the folder can be read.", *unread[:5]]))
     if unread:
         attached[0] = attached[0].model_copy(update={"notes": [*attached[0].notes, *unread]})
-    own = [*attached, *_sources(task.documents, "Document", perception), *case.find(task.question)]
+    hits = case.find(task.question)
+    own = [*attached, *_sources(task.documents, "Document", perception), *hits]
     opened: dict[str, Kind] = dict.fromkeys(case.library.add(own), "given")
     opened |= {key: "page" for key in case.kept if key not in opened}
     second = case.library.add(_sources(task.web_documents, "Web document", perception))
+    near = [it for it in hits if isinstance(it, Found) and it.nearest][:HITS_BY_MEANING]
     return Prepared(
         opened=opened,
         held=[key for key in second if key not in opened],
         notes=notes,
+        meant=[ref for it in near for ref in case.library.rank(it.nearest, [it.id]).refs[:1]],
         web=task.web,
     )
 

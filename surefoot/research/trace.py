@@ -54,6 +54,7 @@ def step_of(entry: AnyEntry) -> Step:
 def with_trace(result: Result, log: Sequence[AnyEntry]) -> Result:
     usage = sum((entry.usage for entry in log), Usage())
     notes = [note for entry in log if isinstance(entry, Prepared) for note in entry.notes]
-    warnings = list(dict.fromkeys([*notes, *result.warnings]))
+    notices = [notice for entry in log for notice in entry.notices]
+    warnings = list(dict.fromkeys([*notes, *result.warnings, *notices]))
     totals = {"usage": usage, "cost": sum(entry.cost for entry in log), "warnings": warnings}
     return result.model_copy(update={"trace": list(map(step_of, log)), **totals})

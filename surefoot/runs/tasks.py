@@ -5,6 +5,7 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -59,9 +60,12 @@ class Assignment:
     def key(self, *scope: str) -> str:
         """Changes with the question, the documents, a file's content, and `scope`."""
         documents = [[document.title, document.text] for document in self.documents]
-        files = [[path.name, _digest(path)] for path in self.files]
-        parts = [scope, self.task_id, self.question, documents, files]
+        parts = [scope, self.task_id, self.question, documents, self._digests]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+    @cached_property
+    def _digests(self) -> list[tuple[str, str | None]]:
+        return [(path.name, _digest(path)) for path in self.files]
 
 
 def web_unless_private(asked: bool | None, *, private: bool) -> bool:

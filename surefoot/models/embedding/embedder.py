@@ -1,7 +1,6 @@
 """Runs a converted model."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ import psutil
 from numpy.typing import NDArray
 
 from surefoot.models.embedding.pieces import Pieces
+from surefoot.network import silence_onnx_runtime
 
 BATCH_TOKENS = 512
 """Larger batches fall out of the processor's cache, and are no faster."""
@@ -21,8 +21,7 @@ class Embedder:
     """Safe to call from many threads at once."""
 
     def __init__(self, folder: Path) -> None:
-        # ONNX Runtime reports to Microsoft unless this is set before it is imported.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        silence_onnx_runtime()
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
