@@ -77,6 +77,11 @@ class Library:
             taken |= dict.fromkeys(new)
         return list(taken)
 
+    def block_of(self, ref: LineRef) -> list[LineRef]:
+        """All the lines of its table or paragraph."""
+        lines = self.index(ref[0]).lines
+        return [(ref[0], n) for n, line in enumerate(lines) if line.block == lines[ref[1]].block]
+
     def header(self, ref: LineRef) -> list[LineRef]:
         line = self.line(ref)
         above = self.index(ref[0]).headers.get(line.block, ()) if line.kind == "row" else ()

@@ -13,6 +13,9 @@ from surefoot.evidence.terms import terms
 K1, B = 1.0, 0.4
 PARAGRAPH_WEIGHT = 0.8
 """A line that says "it" owes its subject to its paragraph and title."""
+TITLE_WEIGHT = 0.3
+"""A word of the title tells which source is meant, and hardly which of its many lines."""
+MANY_LINES = 30
 HOP_WEIGHT = 0.9
 """The share of a good line's score that passes to a source which that line names."""
 HOP_FROM_LINES = 5
@@ -35,6 +38,7 @@ class LineIndex:
         self.paragraphs: defaultdict[int, list[int]] = defaultdict(list)
         self.headings: defaultdict[str, set[int]] = defaultdict(set)
         self.headers: defaultdict[int, list[int]] = defaultdict(list)
+        self.over_tables: defaultdict[str, set[int]] = defaultdict(set)
         for index, line in enumerate(lines):
             self.lines.append(line)
             found = terms(f"{line.text} {line.heading}" if line.kind == "link" else line.text)
@@ -48,6 +52,8 @@ class LineIndex:
                 self.paragraphs[line.block].append(index)
             elif line.kind == "header":
                 self.headers[line.block].append(index)
+                for term in {*found, *terms(line.heading)}:
+                    self.over_tables[term].add(line.block)
 
 
 @dataclass(frozen=True)
@@ -86,17 +92,25 @@ def _scores(
     """Each matching line's score, and the weight of the terms in the best paragraph or row."""
     scores: defaultdict[int, float] = defaultdict(float)
     paragraphs: defaultdict[int, float] = defaultdict(float)
+    tables: defaultdict[int, float] = defaultdict(float)
+    is_long = len(index.lines) > MANY_LINES
     for term, weight in weights.items():
+        for block in index.headers if term in index.title else index.over_tables.get(term, ()):
+            tables[block] += weight
+        own = weight * (TITLE_WEIGHT if term in index.title and is_long else 1)
         blocks = set(index.paragraphs if term in index.title else index.headings.get(term, ()))
         for line, times in Counter(index.postings.get(term, ())).items():
             norm = K1 * (1 - B + B * index.lengths[line] / average)
-            scores[line] += weight * times * (K1 + 1) / (times + norm)
+            scores[line] += own * times * (K1 + 1) / (times + norm)
             if index.lines[line].kind == "text":
                 blocks.add(index.lines[line].block)
-            else:
-                scores[line] += PARAGRAPH_WEIGHT * weight
+            elif index.lines[line].kind != "header":
+                scores[line] += PARAGRAPH_WEIGHT * own
         for block in blocks:
             paragraphs[block] += weight
+    # A row owes its subject to its header and title.
+    for line in scores if tables else ():
+        scores[line] += PARAGRAPH_WEIGHT * tables.get(index.lines[line].block, 0)
     for block, weight in paragraphs.items():
         members = index.paragraphs[block]
         # A whole page given as one paragraph says little about any one of its lines.

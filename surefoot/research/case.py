@@ -18,6 +18,7 @@ from surefoot.research import log as logs
 from surefoot.research.log import Attempt, Log, Plan, Planned, Prepared, Verdict
 from surefoot.results import Task
 from surefoot.tables.database import Database
+from surefoot.tools.catalogue import likeliest_table
 from surefoot.tools.tool import Kind
 from surefoot.web.browser import Browser
 
@@ -122,6 +123,9 @@ class Case:
         own = self.ids("second") or self.ids("given")
         seen = [key for key in self.ids("output") if key not in self.computations]
         web = {key: self.library.source(key) for key in self.ids("page", "snippet")}
+        # A page takes the place of its extract, in which a table's cells run together.
+        read = {web[key].origin for key in self.ids("page")}
+        web = {k: it for k, it in web.items() if self.sources[k] == "page" or it.origin not in read}
         # A page as it once stood takes the place of today's.
         dated = {it.title for it in web.values() if is_past(it)}
         return [
@@ -143,6 +147,15 @@ class Case:
             meant = self.nearest(self.task.question, self.material)
         mixed = filter(None, chain.from_iterable(zip_longest(then, first.refs, meant)))
         return Ranking(list(dict.fromkeys([*reranked, *mixed])), first.coverage)
+
+    @cached_property
+    def table(self) -> list[LineRef]:
+        """The lines of the likeliest table, unless that is made of several."""
+        offer = likeliest_table(self)
+        if not offer or len(offer.members) > 1 or offer.places[0][0] not in self.material:
+            return []
+        key, block = offer.places[0]
+        return [(key, n) for n, it in enumerate(self.library.index(key).lines) if it.block == block]
 
     @property
     def needs_the_web(self) -> bool:

@@ -8,7 +8,7 @@ from surefoot.evidence.computations import Computation
 from surefoot.evidence.numbers import as_number
 from surefoot.research.case import Case
 from surefoot.research.grounding import computed
-from surefoot.research.log import Attempt, tries
+from surefoot.research.log import Attempt, tries, weakened
 from surefoot.tools.tool import Observation
 
 END_OF_CODE = "\n```\n"
@@ -42,13 +42,6 @@ def running(reply: str, run: Callable[[str], Observation], case: Case) -> Attemp
         computation=computation,
     )
     return weakened(attempt) if misfit else attempt
-
-
-def weakened(attempt: Attempt) -> Attempt:
-    """With its proposal counting half."""
-    proposal = attempt.proposal
-    halved = proposal and proposal.model_copy(update={"weight": proposal.weight / 2})
-    return attempt.model_copy(update={"proposal": halved})
 
 
 def _misfit(computation: Computation, lines: int, case: Case) -> str:

@@ -12,7 +12,7 @@ from surefoot.evidence.matching import items_of
 from surefoot.evidence.ranking import LineRef
 from surefoot.evidence.sources import Table
 from surefoot.research.case import Case
-from surefoot.research.grounding import locate
+from surefoot.research.grounding import is_choice, locate
 from surefoot.research.log import Proposal, attempts, verdicts
 from surefoot.research.misreading import DEPENDS, UNTESTED, obstacle
 from surefoot.research.tally import Candidate, tally
@@ -78,15 +78,19 @@ def abstention(case: Case, *, ran_out: bool = False) -> Result:
     guess = next((it.guess for it in reversed(attempts(case.log)) if it.guess), None)
     if limit := next((it for it in attempts(case.log) if it.beyond_model), None):
         cause, reason = "beyond_model", limit.summary
-    elif best := min(
-        tally(case.log), key=lambda it: not it.best.weight or it.refuted, default=None
-    ):
+    elif best := min(tally(case.log), key=lambda it: _is_ruled_out(it, case), default=None):
         cause, why = _why_not(best, case)
         guess = best.best.answer
         reason = f'"{guess}" was turned down. {why}'
     if ran_out and cause != "ambiguous":
         cause, reason = "budget", f"The budget ran out. {reason}"
     return _abstained(cause, reason, guess, case)
+
+
+def _is_ruled_out(candidate: Candidate, case: Case) -> bool:
+    """The check's no says little of a comparison."""
+    is_refuted = candidate.refuted and not is_choice(candidate.best.answer, case)
+    return is_refuted or not candidate.best.weight
 
 
 def _abstained(cause: Abstention, reason: str, guess: str | None, case: Case) -> Result:

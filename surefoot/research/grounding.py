@@ -16,7 +16,7 @@ from surefoot.evidence.units import unit_among
 from surefoot.evidence.view import View
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
-from surefoot.research.log import Attempt, Proposal
+from surefoot.research.log import Attempt, Proposal, weakened
 from surefoot.research.misreading import cleared
 
 TWO_SAMPLES, TWO_ROUTES = 1.5, 2.0
@@ -39,7 +39,16 @@ def proposing(
         spelt = tidy(case.models.write("research", prompt, 40))
         said = spelt if locate(spelt, said, case.plan.form) else said
     proposal = ground(said, cited, view.best_first, case)
-    return Attempt(proposal=proposal.model_copy(update={"confidence": confidence}), shown=view.refs)
+    proposal = proposal.model_copy(update={"confidence": confidence})
+    attempt = Attempt(proposal=proposal, shown=view.refs)
+    # Asked whether two things are alike, a model may name what they share, and approve of that.
+    is_beside = case.plan.answer_type == "yes_no" and not is_choice(proposal.answer, case)
+    return weakened(attempt) if is_beside else attempt
+
+
+def is_choice(answer: str, case: Case) -> bool:
+    """Whether it is a yes, a no, or something that the question itself names."""
+    return answer.lower() in VERDICTS or bool(find(answer, case.task.question))
 
 
 def ground(said: str, cited: Sequence[LineRef], on_view: Sequence[LineRef], case: Case) -> Proposal:
@@ -79,15 +88,23 @@ def _ground(
     if fault := _in_another_unit(text, span, case.plan.form):
         return Proposal(answer=said, fault=fault, lines=lines, weight=0)
     in_table = any(library.line(ref).kind != "text" for ref in holders)
-    # In nearly any table a wrong count also stands in some cell, but seldom in the question's row.
-    rows = (ref for ref in case.ranking.refs if library.line(ref).kind == "row")
-    may_be_chance = quantity(said) and holders[0] != next(rows, None)
     return Proposal(
         answer=_final(said, lines, case),
         basis="perceived" if any(library.line(ref).perceived for ref in holders) else "quoted",
         lines=lines,
-        needs=(TWO_ROUTES if may_be_chance else TWO_SAMPLES) if in_table else 1.0,
+        needs=_needed_for_cell(said, holders[0], on_view, case) if in_table else 1.0,
     )
+
+
+def _needed_for_cell(said: str, ref: LineRef, on_view: Sequence[LineRef], case: Case) -> float:
+    """In nearly any table a wrong count also stands in some cell, and a part of a table has its own
+    greatest and least. Either is seldom in the question's row."""
+    library, number = case.library, quantity(said)
+    table = library.block_of(ref)
+    may_be_count = number and number[0].value <= len(table)
+    best = next((it for it in case.ranking.refs if library.line(it).kind == "row"), None)
+    is_doubtful = may_be_count or not set(table) <= set(on_view)
+    return TWO_ROUTES if is_doubtful and ref != best else TWO_SAMPLES
 
 
 def computed(computation: Computation, case: Case) -> Proposal:

@@ -130,6 +130,13 @@ AnyEntry = Annotated[
 Log = Sequence[AnyEntry]
 
 
+def weakened(attempt: Attempt) -> Attempt:
+    """With its proposal counting half."""
+    proposal = attempt.proposal
+    halved = proposal and proposal.model_copy(update={"weight": proposal.weight / 2})
+    return attempt.model_copy(update={"proposal": halved})
+
+
 def attempts(log: Log, route: str | None = None) -> list[Attempt]:
     return [it for it in log if isinstance(it, Attempt) and route in (None, it.route)]
 

@@ -1,4 +1,5 @@
-"""What a route is shown: all of the material if it is short, and else its best lines."""
+"""What a route is shown: all of the material if it is short, and else its best lines, with the
+likeliest table whole if that fits."""
 
 from surefoot.evidence.ranking import LineRef
 from surefoot.evidence.view import View
@@ -34,13 +35,18 @@ def view_of(case: Case, tokens: int) -> View:
     around = [near for ref in ranked[:2] for near in library.neighbours(ref)]
     wanted = [*ranked[:3], *leaders, *around, *ranked, *whole]
     kept = library.fit(case.facts[::-1], case.room) if case.facts else []
+    if tokens > FIRST_READING or (tokens == FIRST_READING and kind_of(case) == "table"):
+        rows = library.fit(case.table, min(most, int(FIRST_READING * SLACK["table"])))
+        if rows and len(rows) == len(case.table):
+            best, more = library.fit(wanted, tokens // 3), library.fit([*rows, *wanted], tokens)
+            return View(library, [*best, *rows, *more, *kept])
     return View(library, [*library.fit(wanted, tokens), *kept])
 
 
 def kind_of(case: Case) -> str:
     """`table` if the question is most likely about one."""
     library = case.library
-    if best := [ref for ref in case.ranking.refs[:3] if _is_read(ref, case)]:
+    if best := [ref for ref in case.ranking.refs if _is_read(ref, case)][:3]:
         return "table" if any(library.line(ref).kind != "text" for ref in best) else "text"
     return "table" if any(library.source(key).tables for key in case.material) else "text"
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from surefoot.answers.form import Form
 from surefoot.errors import BadReply, RunOn
 from surefoot.evidence.matching import find
+from surefoot.evidence.numbers import numbers_in
 from surefoot.models.session import Prompt
 from surefoot.research.asked_form import asked_form
 from surefoot.research.case import Case
@@ -59,6 +60,18 @@ SORTED = (
     ("Question: How old was Verdi in 1850?", "research"),
     ('Question: Spell the opposite of "up" backwards.', "puzzle"),
 )
+# Beside those, a word problem that names its people is at times taken for research. Beside these,
+# research is at times taken for a puzzle, so they serve only a question that brings its figures.
+SORTED_SUMS = (
+    SORTED[0],
+    (
+        "Question: Mr Abel runs the Roos Bakery in Ribe. He sells 40 loaves a day, and half as many"
+        " cakes. How many cakes does he sell in a week?",
+        "puzzle",
+    ),
+    *SORTED[2:],
+    ("Question: Were the Kinks and the Who both formed before 1965?", "research"),
+)
 
 
 def make_plan(case: Case) -> Planned:
@@ -66,7 +79,7 @@ def make_plan(case: Case) -> Planned:
     try:
         prompt = Prompt(OUTLINE, f"Question: {question}", OUTLINES)
         outline = case.models.ask("plan", prompt, Outline, 100).value
-        form, alone = _form(outline, case), _stands_alone(case)
+        form, alone = _form(outline, case), _stands_alone(outline, case)
     except (BadReply, RunOn) as error:
         # Research can do without a plan, and will say so itself if the model is broken.
         return Planned(plan=Plan(), trouble=f"No plan: {error}", cost=cost)
@@ -89,8 +102,10 @@ def _form(outline: Outline, case: Case) -> Form:
     return Form(**fields | asked_form(question, case.models))
 
 
-def _stands_alone(case: Case) -> bool:
+def _stands_alone(outline: Outline, case: Case) -> bool:
     if case.material or case.task.corpus:
         return False
-    prompt = Prompt(SORTING, f"Question: {case.task.question}", SORTED)
+    has_data = outline.approach == "calculate" and len([*numbers_in(case.task.question)]) > 1
+    examples = SORTED_SUMS if has_data else SORTED
+    prompt = Prompt(SORTING, f"Question: {case.task.question}", examples)
     return "puzzle" in case.models.write("plan", prompt, 4).lower()

@@ -9,7 +9,7 @@ from surefoot.research.log import Attempt, Log, Proposal, attempts, verdicts
 FURTHER_SAMPLE = 0.5
 DECLINED = 0.5
 """What it counts against a value that a route saw its lines and found no answer."""
-HOPELESS = 0.3
+HOPELESS = 0.2
 """No support makes up for a lower chance of yes."""
 _BY_STRENGTH = ("computed", "quoted", "perceived", "derived", None)
 
@@ -21,7 +21,7 @@ class Candidate:
     routes: list[str]
     support: float
     against: float
-    """The support of its rivals together. Among many, two may agree by chance."""
+    """The support of its strongest rival, and of the routes that found no answer."""
     rejected: bool
     """Validation turned it down, and nothing has come to speak for it since."""
 
@@ -54,14 +54,14 @@ def tally(log: Log) -> list[Candidate]:
     standing = [(it, _as_rival(it, s)) for _, it, s in counted if not _rejected(it, s, log)]
     candidates = []
     for group, best, support in counted:
-        rivals = [s for it, s in standing if it is not best and not overlap(it.answer, best.answer)]
+        rivals = [s for it, s in standing if _contradicts(it, best)]
         doubters = {it.route for it in attempts(log) if _saw_and_declined(it, best)}
         candidates.append(
             Candidate(
                 best,
                 routes=list(dict.fromkeys(route for route, _ in group)),
                 support=support,
-                against=sum(rivals) + DECLINED * len(doubters),
+                against=max(rivals, default=0) + DECLINED * len(doubters),
                 rejected=_rejected(best, support, log),
                 refuted=_rejected(best, math.inf, log),
             )
@@ -102,9 +102,17 @@ def _support(group: list[tuple[str, Proposal]]) -> float:
 
 
 def _as_rival(proposal: Proposal, support: float) -> float:
-    """A small model counts and sums badly in its head, so such a number weighs less."""
+    """A small model sums badly in its head, and counts over lines worse still."""
     is_stated = proposal.basis == "computed" or (proposal.basis and proposal.needs <= 1)
-    return support / 2 if quantity(proposal.answer) and not is_stated else support
+    if is_stated or not quantity(proposal.answer):
+        return support
+    return support / (3 if proposal.lines else 2)
+
+
+def _contradicts(rival: Proposal, proposal: Proposal) -> bool:
+    """Asked who scored the most, a query often gives the score."""
+    is_beside = rival.computation and quantity(rival.answer) and not quantity(proposal.answer)
+    return not (rival is proposal or is_beside or overlap(rival.answer, proposal.answer))
 
 
 def _rejected(best: Proposal, support: float, log: Log) -> bool:

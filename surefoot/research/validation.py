@@ -1,17 +1,20 @@
 """The narrow check: given only the evidence, the question and the answer, how likely is "yes"?"""
 
+import ast
 from dataclasses import replace
+from itertools import permutations
 
-from surefoot.evidence.computations import VERDICTS
-from surefoot.evidence.matching import find
+from surefoot.evidence.computations import Computation
 from surefoot.evidence.ranking import LineRef
+from surefoot.evidence.terms import terms
 from surefoot.evidence.view import View
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
 from surefoot.research.endings import supporting_lines
+from surefoot.research.grounding import is_choice
 from surefoot.research.log import Proposal, Verdict
 from surefoot.research.material import FEW_LINES, view_of
-from surefoot.research.tally import Candidate
+from surefoot.research.tally import HOPELESS, Candidate
 from surefoot.tools.catalogue import described
 
 INSTRUCTIONS = (
@@ -55,51 +58,63 @@ EXAMPLES = (
     ),
 )
 ASSUMED = Prompt(
-    "Say whether any of the listed numbers, as the code uses it, is a figure that varies or must be"
-    " looked up, and not a fixed constant of units or arithmetic. Reply Yes or No.",
+    "Say whether the number, as the code uses it, could be different at another time, in another"
+    " place or in another case. A factor between two units of measure never is. Reply Yes or No.",
     "",
     (
-        ("hours = 3\nprint(hours * 60)\n\nNumbers: 60", "No"),
-        ("price = 80\ntax_rate = 0.2\nprint(price * tax_rate)\n\nNumbers: 0.2", "Yes"),
-        ("pounds = 12\nkilograms = pounds * 0.453592\nprint(kilograms)\n\nNumbers: 0.453592", "No"),
-        ("born = 1799\nprint(1850 - born)\n\nNumbers: 1799", "Yes"),
+        ("hours = 3\nprint(hours * 60)\n\nCould 60 be different?", "No"),
+        ("price = 80\ntax_rate = 0.2\nprint(price * tax_rate)\n\nCould 0.2 be different?", "Yes"),
+        (
+            "pounds = 12\nkilograms = pounds * 0.453592\nprint(kilograms)\n\n"
+            "Could 0.453592 be different?",
+            "No",
+        ),
+        ("born = 1799\nprint(1850 - born)\n\nCould 1799 be different?", "Yes"),
     ),
 )
 UNRELATED = "The mill stands by the river."
 DECOY = "a green teapot"
+EVEN = 0.5
+MAY_VARY = 0.2
+"""The chance that an assumed constant varies, from which it is refused."""
 SHORT = FEW_LINES // 3
 
 
 def needed_chance(candidate: Candidate, case: Case) -> float:
     """The more the routes agree, the less rests on the check."""
-    if candidate.best.basis == "computed":
-        return 0.3
-    # One word cannot work through a comparison, and the reading has.
-    answer = candidate.best.answer
-    if "read" in candidate.routes and (
-        answer.lower() in VERDICTS or find(answer, case.task.question)
-    ):
-        return 0.5
     best, is_agreed = candidate.best, len(candidate.routes) > 1 and candidate.lead >= 1
-    # Nor can it follow a chain with any confidence, even a sound one.
-    if is_agreed and len(_subjects(best, case)) > 1:
-        return 0.6
+    if best.basis == "computed":
+        return HOPELESS
+    # One word can neither work through a comparison nor follow a chain, and the reading has.
+    chooses = is_choice(best.answer, case)
+    if "read" in candidate.routes and (chooses or _is_chain(best, case)):
+        if is_agreed:
+            return HOPELESS
+        if candidate.support > 1 or (chooses and case.plan.approach == "link"):
+            return EVEN
+    # Nor can it rank rows, of which it sees only a few.
+    if any(case.library.line(ref).kind == "row" for ref in best.lines[:1]):
+        return EVEN
     # Over one passage, every route takes the same near miss for the answer.
     is_harder = best.needs > 1 or len({key for key, _ in best.lines}) > 1
     return 0.9 if is_harder and is_agreed else 0.97
 
 
-def _subjects(proposal: Proposal, case: Case) -> set[frozenset[str]]:
-    """The titles of its sources. Parts of one document share theirs, but for a number."""
-    lines = [*supporting_lines(proposal, case), *_links(proposal, case)]
-    names = [case.library.index(key).name for key, _ in lines]
-    return {frozenset(word for word in name if not word.isdigit()) for name in names}
+def _is_chain(proposal: Proposal, case: Case) -> bool:
+    """Whether a line of the evidence names another of its sources, or the question names two.
+    Parts of one document share their name, but for a number."""
+    said: dict[frozenset[str], set[str]] = {}
+    for ref in [*supporting_lines(proposal, case), *_start(case)]:
+        name = frozenset(word for word in case.library.index(ref[0]).name if not word.isdigit())
+        said.setdefault(name, set()).update(terms(case.library.line(ref).text))
+    names, asked = list(filter(None, said)), set(terms(case.task.question))
+    is_linked = any(name <= said[other] for name, other in permutations(names, 2))
+    return is_linked or sum(name <= asked for name in names) > 1
 
 
-def _links(proposal: Proposal, case: Case) -> list[LineRef]:
+def _start(case: Case) -> list[LineRef]:
     """A model cites where a chain ends. It begins in the lines that match the question best."""
-    is_chain = case.plan.approach == "link" or proposal.basis == "derived"
-    return view_of(case, SHORT).best_first[:2] if is_chain else []
+    return view_of(case, SHORT).best_first[:2]
 
 
 def check_support(candidate: Candidate, case: Case) -> Verdict:
@@ -110,7 +125,7 @@ def check_support(candidate: Candidate, case: Case) -> Verdict:
     if chance is None:
         return Verdict(accepted=False, feedback="The validator said neither yes nor no.")
     if chance < needed_chance(candidate, case):
-        if chance < 0.5:
+        if chance < EVEN:
             return Verdict(accepted=False, chance=chance, feedback="The evidence does not show it.")
         feedback = "The validator is unsure that the evidence shows it."
         return Verdict(accepted=False, chance=chance, cause="unsure", feedback=feedback)
@@ -126,14 +141,14 @@ def dossier(proposal: Proposal, case: Case) -> str:
     context = [it for ref in quoted for it in library.header(ref)]
     if (short := view_of(case, SHORT)).whole:
         context += short.refs
-    else:
-        context += _links(proposal, case)
+    elif case.plan.approach == "link" or proposal.basis == "derived" or _is_chain(proposal, case):
+        context += _start(case)
     parts = [View(library, library.fit([*quoted, *context], 2 * case.room)).text(numbered=False)]
     cited = [case.computations[ref[0]] for ref in lines if ref[0] in case.computations]
     for ran in {it.output: it for it in filter(None, [*cited, proposal.computation])}.values():
-        parts += [described(name, case)[0] for name in ran.tables]
+        parts += [described(name, case, samples=False)[0] for name in ran.tables]
         output = library.fit(library.in_order([ran.output]), case.room // 2)
-        parts += [f"This {ran.language} ran:", ran.code.strip(), "Its output:"]
+        parts += [f"This {ran.language} ran:", _bare(ran), "Its output:"]
         parts += [line.text for line in map(library.line, output) if line.kind != "header"]
     return "\n".join(filter(None, parts)) or "Common knowledge, and the question itself."
 
@@ -145,6 +160,7 @@ def _leans_on_memory(proposal: Proposal, case: Case) -> str:
     is_inferred = proposal.basis == "derived" and not _is_no(proposal)
     if not (is_inferred or (ran and ran.assumptions)):
         return ""
+    limit = EVEN
     if case.plan.stands_alone:
         chance = _chance(dossier(proposal, case), DECOY, case)
         feedback = "The validator approves a senseless answer just as well."
@@ -153,10 +169,16 @@ def _leans_on_memory(proposal: Proposal, case: Case) -> str:
         feedback = "The validator approves it just as well without the evidence."
     else:
         assumed = ", ".join(ran.assumptions)
-        prompt = replace(ASSUMED, user=f"{ran.code.strip()}\n\nNumbers: {assumed}")
-        chance = case.models.chance_of_yes("validate", prompt)
+        prompt = replace(ASSUMED, user=f"{_bare(ran)}\n\nCould {assumed} be different?")
+        chance, limit = case.models.chance_of_yes("validate", prompt), MAY_VARY
         feedback = f"The code assumes {assumed}, which no source gives."
-    return feedback if chance is None or chance >= 0.5 else ""
+    return feedback if chance is None or chance >= limit else ""
+
+
+def _bare(ran: Computation) -> str:
+    """A program's comments are the researcher's reasoning."""
+    is_parsed = ran.language == "python" and not ran.fault
+    return ast.unparse(ast.parse(ran.code)) if is_parsed else ran.code.strip()
 
 
 def _is_no(proposal: Proposal) -> bool:

@@ -25,7 +25,10 @@ _MAX_COMPARED = 2000
 
 
 def schema_line(table: Stack, columns: list[Column]) -> str:
-    declared = [*map(_declaration, columns)]
+    declared = [
+        f"{name} ({', '.join(remarks)})" if remarks else name
+        for name, remarks in map(declaration, columns)
+    ]
     declared += [f"{name} TEXT" for name in table.shown[len(table.columns) :]]
     hidden = len(table.columns) - len(columns)
     more = f", and {hidden} more columns" if hidden else ""
@@ -46,6 +49,20 @@ def likeliest(table: Stack, words: str) -> list[Column]:
 
 def description(table: Stack, columns: list[Column]) -> Iterator[str]:
     yield schema_line(table, columns)
+    yield from row_notes(table)
+    yield from _cautions(table, columns)
+    yield extras_line(table, columns)
+
+
+def cautions(table: Stack, columns: list[Column]) -> Iterator[str]:
+    """For one query. Told of the rows that are left out, a small model counts them in."""
+    yield from row_notes(table, aside=False)
+    yield from _cautions(table, columns)
+    if offers := _derived(table, []):
+        yield f"More columns: {'; '.join(offers)}."
+
+
+def _cautions(table: Stack, columns: list[Column]) -> Iterator[str]:
     if len(table.members) > 1:
         for suffix in ("file", "sheet"):
             if (name := table.extras["", suffix].name) in table.shown:
@@ -56,10 +73,8 @@ def description(table: Stack, columns: list[Column]) -> Iterator[str]:
                 spread = f"{len(values)} values, from {values[0]} to {values[-1]}"
                 yield f"{name} is one of {spread if len(values) > 3 else listed(values, 3)}."
     yield from reader_notes(table)
-    yield from row_notes(table)
     yield from _column_notes(table, columns)
     yield from _colours(table)
-    yield extras_line(table, columns)
 
 
 def reader_notes(table: Stack, *, warnings: bool = False) -> list[str]:
@@ -75,7 +90,12 @@ def reader_notes(table: Stack, *, warnings: bool = False) -> list[str]:
 
 
 def extras_line(table: Stack, columns: list[Column]) -> str:
-    offers = [f"{table.extras['row', 'order'].name} (1 is the first row)"]
+    order = f"{table.extras['row', 'order'].name} (1 is the first row)"
+    return f"More columns of {table.name}: {'; '.join([order, *_derived(table, columns)])}."
+
+
+def _derived(table: Stack, columns: list[Column]) -> list[str]:
+    offers = []
     if heading := table.extras.get(("row", "heading")):
         offers.append(f"{heading.name} (the heading above a row)")
     respelled = [
@@ -88,7 +108,7 @@ def extras_line(table: Stack, columns: list[Column]) -> str:
     for meaning in dict.fromkeys(e.meaning for e in table.extras.values() if e.meaning):
         names = [extra.name for extra in table.extras.values() if extra.meaning == meaning]
         offers.append(f"{listed(names, 6)} ({meaning})")
-    return f"More columns of {table.name}: {'; '.join(offers)}."
+    return offers
 
 
 def row_notes(table: Stack, aside: bool = True) -> Iterator[str]:
@@ -179,7 +199,8 @@ def match_notes(tables: list[Stack], name: str, wanted: str) -> Iterator[str]:
     yield f"No {name} is exactly {quoted(wanted)}. {hint}: {values}."
 
 
-def _declaration(column: Column) -> str:
+def declaration(column: Column) -> tuple[str, list[str]]:
+    """Its name with its type, and what else there is to know of it."""
     type_ = column.type.partition("(")[0]
     remarks = []
     if says_more(column.header, column.name):
@@ -187,9 +208,7 @@ def _declaration(column: Column) -> str:
     if column.unit not in ("", "ordinal"):
         remarks.append(f"in {column.unit}")
     remarks += [it.scaled for it in column.parts.values() if it.scaled and column.is_number][:1]
-    return f"{column.name} {_TYPES.get(type_, type_)}" + (
-        f" ({', '.join(remarks)})" if remarks else ""
-    )
+    return f"{column.name} {_TYPES.get(type_, type_)}", remarks
 
 
 def _case_note(table: Stack, column: Column) -> Iterator[str]:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from surefoot.evidence.lines import locator, row_text
 from surefoot.evidence.sources import Table
 from surefoot.evidence.tokens import estimate_tokens
+from surefoot.tables.definition import definition
 from surefoot.tables.gathering import NOT_READ, gathered, places_of
-from surefoot.tables.names import keys_of
 from surefoot.tables.typed import Member
 from surefoot.tools.tool import Workspace
 
-SAMPLE_ROWS = 3
 DESCRIBED_TABLES = 4
 WEB_TABLES = 2
 """Pages have many tables, and few of them bear on the question."""
@@ -94,14 +93,26 @@ def catalogue(work: Workspace, *, samples: bool = True) -> list[str]:
 
 def described(name: str, work: Workspace, *, samples: bool = True) -> list[str]:
     tables = tables_of(work)
-    offer = tables[name]
+    is_named = len(tables[name].members) == 1 and len(tables) > 1
+    origin = [f"from {tables[name].origin}"] * is_named
+    if samples:
+        return [*(f"-- {it}" for it in origin), *definition(work.database.stack(name), work.need)]
     schema, *notes = work.database.describe(name, work.need)
-    is_named = len(offer.members) == 1 and (samples or len(tables) > 1)
-    rest = [f"from {offer.origin}"] * is_named
-    # A sample's cells must stand in the order of the schema's columns.
-    if samples and keys_of(tuple(offer.first.columns)) == offer.members[0].keys:
-        rest += [f"e.g. {row_text(row)[:400]}" for row in offer.first.rows[:SAMPLE_ROWS]]
-    return [schema, *(f"  {line}" for line in [*rest, *notes])]
+    return [schema, *(f"  {line}" for line in [*origin, *notes])]
+
+
+def likeliest_table(work: Workspace) -> Offer | None:
+    """Unless it only lays a page out."""
+    tables = tables_of(work)
+    best = [tables[name] for name in _by_relevance(tables, work)[:1]]
+    return next((it for it in best if _is_data(it) or not it.on_the_web), None)
+
+
+def _is_data(offer: Offer) -> bool:
+    table = offer.first
+    return (
+        len(table.rows) * len(offer.members) > 2 and len(table.columns) > 1 and any(table.columns)
+    )
 
 
 def _by_relevance(tables: dict[str, Offer], work: Workspace) -> list[str]:
@@ -115,9 +126,8 @@ def _by_relevance(tables: dict[str, Offer], work: Workspace) -> list[str]:
         merit[ref[0], line.block] += (30 if line.kind == "header" else 10) * 100 // (place + 10)
 
     def standing(name: str) -> tuple[bool, int, int]:
-        offer, table = tables[name], tables[name].first
-        rows = len(table.rows) * len(offer.members)
-        is_data = rows > 2 and len(table.columns) > 1 and any(table.columns)
-        return is_data, sum(merit[place] for place in offer.places), rows
+        offer = tables[name]
+        rows = len(offer.first.rows) * len(offer.members)
+        return _is_data(offer), sum(merit[place] for place in offer.places), rows
 
     return sorted(tables, key=standing, reverse=True)

@@ -139,7 +139,7 @@ def test_the_minimum_of_one_table_among_several(web):
         (START, search("Velna Games")),
         (result_for("Velna Games"), visit()),
         check=r"ORDER BY athletes.*(Mali)",
-        Query=lambda seen: re.search(r"(t\d+) \(3 rows\): nation", seen.text).expand(
+        Query=lambda seen: re.search(r"(t\d+) \((?:3 rows\):|\n ) nation", seen.text).expand(
             r"SELECT nation FROM \1 ORDER BY athletes LIMIT 1"
         ),
     )

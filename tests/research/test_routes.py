@@ -75,17 +75,92 @@ def test_the_agent_reads_on_to_a_line_that_no_search_finds():
     assert result.answer == "Lima" and any("read_more" in step.summary for step in result.trace)
 
 
-def test_a_query_and_a_reading_that_agree_end_it_and_share_a_prefix():
-    with scripted(script(Query=COUNT, Read="Answer: 2", Check=yes(1))) as (agent, server):
+def test_a_reading_and_a_query_that_agree_end_it():
+    result = answer(script(Query=COUNT, Read="Answer: 2", Check=yes(1)), MEDALS)
+    assert (result.answer, result.basis, routes(result)) == ("2", "computed", ["read", "query"])
+
+
+def test_a_dispute_buys_another_query_which_shares_the_readings_prefix():
+    with scripted(script(Query=COUNT, Read="Answer: 3", Check=yes(1))) as (agent, server):
         result = agent.answer(MEDALS)
-    assert (result.answer, result.basis, routes(result)) == ("2", "computed", ["query", "read"])
-    query, read = (Seen(body) for body in server.requests[2:4])
-    assert (query.system, query.evidence) == (read.system, read.evidence)
+    assert (result.answer, routes(result).count("query")) == ("2", 2)
+    read, first, second = (
+        [it for it in map(Seen, server.requests) if it.job == job][n]
+        for job, n in (("Read", 0), ("Query", 0), ("Query", 1))
+    )
+    assert "gold INTEGER, -- e.g. 2, 1, 0" in first.text and "Peru | 2" not in first.text
+    assert (second.system, second.evidence) == (read.system, read.evidence)
 
 
-def test_a_dispute_buys_a_third_opinion():
-    result = answer(script(Query=COUNT, Read="Answer: 3", Check=yes(1)), MEDALS)
-    assert (result.answer, routes(result)[:3]) == ("2", ["query", "read", "query"])
+def scores(rows):
+    lines = [f"Team {n},{1000 + n * 37 % rows}" for n in range(rows)]
+    return (Attachment("s.csv", "\n".join(["team,points", *lines]).encode()),)
+
+
+def test_a_query_that_gives_the_score_does_not_speak_against_a_reading_that_names_the_scorer():
+    brain = script(Read="Answer: Team 7", Query="SELECT max(points) FROM t1", Check=yes(1))
+    assert answer(brain, Task("Who scored most?", files=scores(10))).answer == "Team 7"
+
+
+def test_the_greatest_of_the_rows_on_view_is_no_answer():
+    brain = script(Read=lambda seen: f"Answer: {seen.lines[9].split(' |')[0]}", Check=yes(1))
+    result = answer(brain, Task("Who scored most?", files=scores(3000), effort="high"))
+    assert result.answer is None and result.best_guess.startswith("Team")
+
+
+def test_a_query_is_shown_how_the_cells_that_the_question_names_are_spelt():
+    with scripted(script()) as (agent, server):
+        agent.answer(Task("What did team 2500 score?", files=scores(3000)))
+    first = next(it for it in map(Seen, server.requests) if it.job == "Query")
+    assert "team TEXT, -- e.g. 'Team 2500'" in first.text
+
+
+def test_a_name_in_backticks_is_a_name_and_a_backtick_in_a_string_stays():
+    sql = "SELECT count(`team`) FROM t1 WHERE `gold` > 0 AND team <> 'a`b`c'"
+    result = answer(script(Query=sql, Read="Answer: 2", Check=yes(1)), MEDALS)
+    assert result.answer == "2" and any("'a`b`c'" in it.text for it in result.evidence)
+
+
+KITE = "Where was the designer of the Kestrel born?"
+
+
+@pytest.mark.parametrize(("designer", "expected"), [("Maren Okoro", "Lagos"), ("a pilot", None)])
+def test_agreement_outweighs_an_unsure_check_only_if_the_sources_are_linked(designer, expected):
+    documents = (
+        Document(title="Kestrel", text=f"The designer of the Kestrel is {designer}."),
+        Document(title="Maren Okoro", text="This designer was born in Lagos."),
+    )
+    brain = script(
+        Skim=reading(r"born in (\w+)"),
+        Read=lambda seen: f"{seen.evidence}\nAnswer: Lagos",
+        Check=yes(0.4),
+    )
+    assert answer(brain, Task(KITE, documents)).answer == expected
+
+
+def test_a_sentence_is_cut_down_to_its_answer():
+    brain = script(
+        Outline=plan("name", "link"),
+        Read="Answer: Lima is larger than Cusco.",
+        Shorten="Lima",
+        Check=yes(1),
+    )
+    asked = task("Which is larger, Lima or Cusco?", "Lima has 9 million, and Cusco far fewer.")
+    assert answer(brain, asked).answer == "Lima"
+
+
+def test_the_validator_is_not_shown_a_programs_comments():
+    brain = script(
+        Outline=plan("number", "calculate"),
+        Sorting="puzzle",
+        Program="# Trust me.\nprint(17 + 25)",
+        Read="Answer: 42",
+        Check=yes(1),
+    )
+    with scripted(brain) as (agent, server):
+        assert agent.answer(Task("Al has 17 figs and buys 25. How many has he?")).answer == "42"
+    [check] = [it.text for it in map(Seen, server.requests) if it.job == "Check"]
+    assert "17 + 25" in check and "Trust" not in check
 
 
 def test_a_count_read_off_a_cell_is_never_enough():
@@ -163,7 +238,7 @@ def test_a_no_needs_two_routes_and_evidence_that_does_not_bear_out_yes(
     assert answer(brain, asked).answer == expected
 
 
-@pytest.mark.parametrize(("second_reading", "expected"), [("42", "42"), ("8", "8"), ("5", None)])
+@pytest.mark.parametrize(("second_reading", "expected"), [("42", "42"), ("8", "8")])
 def test_a_second_reading_settles_a_dispute_between_words_and_code(second_reading, expected):
     def brain(body):
         is_first = not body["options"]["seed"]

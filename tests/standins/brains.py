@@ -6,7 +6,7 @@ import random
 import re
 
 from surefoot.research import material, planning, validation
-from surefoot.research.routes import guess, program, read
+from surefoot.research.routes import guess, program, query, read
 from tests.standins.ollama import Tokens
 
 _SMALL_WORDS = {"what", "which", "who", "when", "where", "how", "many", "the", "is", "was", "of"}
@@ -17,6 +17,8 @@ _BY_SYSTEM = {
     program.INSTRUCTIONS: "Program",
     material.SYSTEM: "Read",
     read.ALONE: "Read",
+    read.SHORTEN: "Shorten",
+    query.SYSTEM: "Query",
 }
 
 
@@ -94,6 +96,8 @@ def saying(seen, answer, lines=()):
             return yes(1 if answer else 0)
         case "Searches":
             return {"searches": [""]}
+        case "Shorten":
+            return seen.text.rpartition("Reply: ")[2]
         case "Guess":
             return answer or "unknown"
         case "Hop" | "WebHop":

@@ -1,8 +1,10 @@
-"""Reasons over the material, and answers. Each further try sees more of it, or is warmer."""
+"""Reasons over the material, and answers. A further try sees more of it, or is put another way."""
 
 import re
 
+from surefoot.answers.values import quantity
 from surefoot.evidence.lines import sentences
+from surefoot.evidence.matching import find
 from surefoot.evidence.ranking import LineRef
 from surefoot.evidence.terms import terms
 from surefoot.evidence.view import View
@@ -12,15 +14,14 @@ from surefoot.research.case import Case, Route
 from surefoot.research.grounding import proposing
 from surefoot.research.log import Attempt, tries
 from surefoot.research.material import FIRST_READING, kind_of, prompt_over, view_of
-from surefoot.research.routes.skim import skim
+from surefoot.research.tally import tally
 
 # Asked to cite lines, a 3B model copies them out and no longer reasons. So code finds them.
 # Told only to reason, it gives its conclusion first, and bends the facts to fit.
 JOBS = (
     "Reply in this form:\nFacts: what the material says that bears on the question, briefly\n"
     "Reasoning: a step or two\nAnswer: the shortest exact answer{}",
-    "Reply in this form:\nSteps: work it out step by step, briefly\n"
-    "Answer: the shortest exact answer{}",
+    'Reason briefly. Then end with "Answer:" and the shortest exact answer{}.',
 )
 """Samples take these in turn, and so differ by more than chance."""
 # Where facts must be put together, a 3B model reasons its way to the answer and then takes this.
@@ -35,6 +36,16 @@ WORKED = (
         " of those, which is 58 / 2 = 29.\nAnswer: 29",
     ),
 )
+SHORTEN = (
+    "Cut the reply down to the few words that answer the question. If it gives no answer, say"
+    ' "unknown".'
+)
+SHORTENED = (
+    ("Question: Which is older, Holm or Roos?\nReply: Holm is older than Roos.", "Holm"),
+    ("Question: When did it close?\nReply: The text does not give the date.", "unknown"),
+    ("Question: What seals the nests?\nReply: They are sealed with wet clay in May.", "wet clay"),
+    ("Question: Are both mills?\nReply: Only one of them is a mill.", "no"),
+)
 PRIORS = {"look up": 0.55, "link": 0.7, "calculate": 0.7, "solve": 0.7}
 WIDER = 3
 PREMISES = 4
@@ -42,18 +53,20 @@ SHORT_WORDS = 6
 
 
 def prior(case: Case) -> float:
-    return PRIORS[case.plan.approach] if case.material or case.plan.stands_alone else 0
+    if not (case.material or case.plan.stands_alone):
+        return 0
+    return max(PRIORS.values()) if kind_of(case) == "table" else PRIORS[case.plan.approach]
 
 
 def cost(case: Case) -> int:
     """A wider reading costs a model call more."""
-    is_wider = tries(case.log, "read") and not view_of(case, FIRST_READING).whole
+    is_wider = _widenings(case) and not view_of(case, FIRST_READING).whole
     return LOCAL_SEARCH + MODEL_CALL * (2 if is_wider else 1)
 
 
 def run(case: Case) -> Attempt:
     earlier = tries(case.log, "read")
-    view = view_of(case, FIRST_READING * WIDER ** len(earlier))
+    view = view_of(case, FIRST_READING * WIDER ** _widenings(case))
     sample = sum(set(attempt.shown) == set(view.refs) for attempt in earlier)
     is_stated = case.plan.approach == "look up" and kind_of(case) == "text"
     way_out = WAY_OUT if is_stated and case.plan.answer_type != "yes_no" else ""
@@ -64,19 +77,31 @@ def run(case: Case) -> Attempt:
         prompt = Prompt(ALONE, f"Question: {case.task.question}", WORKED)
     think = case.level.thinks and len(earlier) == 1
     reply = case.models.write("research", prompt, 400, sample, think=think)
-    attempt = proposing(_conclusion(reply, case), _premises(reply, view, case), view, case)
+    attempt = proposing(_conclusion(reply, view, case), _premises(reply, view, case), view, case)
     return attempt.model_copy(update={"details": [" ".join(reply.split())]})
 
 
-def _conclusion(reasoning: str, case: Case) -> str:
-    """One reply in four ends on a sentence, from which the answer is then skimmed."""
+def _widenings(case: Case) -> int:
+    """An answer that only lacks a second opinion is no reason to read more."""
+    earlier = tries(case.log, "read")
+    is_open = any(
+        "read" in it.routes and it.best.basis and not it.rejected for it in tally(case.log)
+    )
+    return max(0, len(earlier) - is_open)
+
+
+def _conclusion(reasoning: str, view: View, case: Case) -> str:
+    """One reply in four ends on a sentence, which is then cut down."""
     answers = re.findall(r"(?i)answer[* ]*:[\s*]*(.+)", reasoning)
     said = str(answers[-1]).strip(" *") if answers else ""
-    if said and (len(said.split()) <= SHORT_WORDS or case.plan.answer_type == "list"):
+    words, bare = len(said.split()), said.removesuffix(".")
+    is_quoted = words <= SHORT_WORDS and find(bare, view.text(numbered=False))
+    if said and (words <= 2 or is_quoted or quantity(bare) or case.plan.answer_type == "list"):
         return said
-    last = [said] if said else list(sentences(reasoning))[-3:]
-    lines = "\n".join(f"[{n}] {sentence}" for n, sentence in enumerate(last, 1))
-    return skim(lines, case).value.answer if last else ""
+    if not (last := said or " ".join(list(sentences(reasoning))[-3:])):
+        return ""
+    prompt = Prompt(SHORTEN, f"Question: {case.task.question}\nReply: {last}", SHORTENED)
+    return case.models.write("research", prompt, 60).strip().partition("\n")[0]
 
 
 def _premises(reasoning: str, view: View, case: Case) -> list[LineRef]:

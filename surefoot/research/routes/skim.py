@@ -2,12 +2,13 @@
 
 from pydantic import BaseModel, Field
 
+from surefoot.evidence.matching import find
 from surefoot.evidence.view import LineNumber
 from surefoot.models.session import Prompt, Reply
 from surefoot.policy.operations import LOCAL_SEARCH, MODEL_CALL
 from surefoot.research.case import Case, Route
 from surefoot.research.grounding import proposing
-from surefoot.research.log import Attempt
+from surefoot.research.log import Attempt, weakened
 from surefoot.research.material import FEW_LINES, kind_of, view_of
 from surefoot.settings import Role
 
@@ -33,6 +34,7 @@ EXAMPLES = (
         '{"answer": "clay and chewed leaves", "lines": [1, 3]}',
     ),
 )
+HESITANT = 0.2
 PRIORS = {"look up": 0.8, "link": 0.5, "calculate": 0.45, "solve": 0.3}
 
 
@@ -54,7 +56,11 @@ def run(case: Case) -> Attempt:
     view = view_of(case, FEW_LINES)
     reply = skim(view.text(), case)
     said, cited = reply.value.answer, view.cited(reply.value.lines)
-    return proposing(said, cited, view, case, confidence=reply.confidence("answer"))
+    confidence = reply.confidence("answer")
+    attempt = proposing(said, cited, view, case, confidence=confidence)
+    # With no reasoning, a choice among what the question names is little better than a toss.
+    is_doubtful = (confidence or 1) < HESITANT or find(said, case.task.question)
+    return weakened(attempt) if is_doubtful else attempt
 
 
 ROUTE = Route("skim", "reading", "candidate", 1, lambda _: LOCAL_SEARCH + MODEL_CALL, prior, run)
