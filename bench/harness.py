@@ -38,16 +38,16 @@ def _padded(text: str) -> str:
     return f" {' '.join(squad_words(text))} "
 
 
-def table_is_offered(case: Case, data: Path, agent, server) -> bool:
-    """Whether the prompt has the answer's table with its schema and first row, for a model that
-    searches for the question."""
+def table_is_shown(case: Case, data: Path, agent, server) -> bool:
+    """Whether the first reading has all of the answer's table, after a search for the question."""
     server.brain = script()
     server.requests.clear()
     agent.answer(replace(case.task, effort="low"))
     blind = perception_of(None)
     [source] = read(case.task.files[0] if case.task.files else _its_table(case, data), blind)
-    first_row = row_text(max(source.tables, key=lambda table: len(table.rows)).rows[0])
-    return any(first_row[:400] in it.text for it in map(Seen, server.requests) if it.job == "Query")
+    rows = max(source.tables, key=lambda table: len(table.rows)).rows
+    shown = next((it.text for it in map(Seen, server.requests) if it.job == "Read"), "")
+    return all(row_text(row)[:200] in shown for row in rows)
 
 
 def _its_table(case: Case, data: Path) -> Attachment:
@@ -81,11 +81,11 @@ def main() -> None:
             some = [c for c in cases(data, suite, web) if set(c.answers) - {"yes", "no"}]
             print(f"{suite}: gold shown, {sum(map(gold_in_first_words, some))} of {len(some)}")
         options = {"web": web.settings(), "home": home, "specialists": False}
-        with scripted(None, context_length=8192, **options) as (agent, server):
+        with scripted(None, context_length=16384, **options) as (agent, server):
             for suite in ("tables", "pages"):
                 some = cases(data, suite, web)
-                missed = [c.task_id for c in some if not table_is_offered(c, data, agent, server)]
-                print(f"{suite}: table offered, {len(some) - len(missed)} of {len(some)}", *missed)
+                shown = sum(table_is_shown(c, data, agent, server) for c in some)
+                print(f"{suite}: table shown whole, {shown} of {len(some)}")
             times = [
                 milliseconds_outside_the_model(c, agent, server)
                 for c in cases(data, "passages", web)

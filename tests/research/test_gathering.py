@@ -63,3 +63,14 @@ def test_a_past_date_counts_only_if_the_question_names_its_year(web, asked, keep
     brain = script(Searches=planned, Skim=reading(r"kept by (\w+)"), Check=yes(1))
     question = Task(f"How many keep Velna Light {asked}?", web=True)
     assert answer(brain, question, web=web.settings()).answer == keepers
+
+
+def test_a_reading_gets_the_whole_of_a_long_pages_table_although_no_row_matches(web):
+    prose = "".join(f"<p>The Velna Games were talked of in year {n}.</p>" for n in range(200))
+    rows = "".join(f"<tr><td>Land {n}</td><td>{n * 7 % 20}</td></tr>" for n in range(20))
+    medals = f"<table><tr><th>Nation</th><th>Gold medals</th></tr>{rows}</table>"
+    web.page("/games", "Velna Games", prose + medals)
+    with scripted(script(), web=web.settings()) as (agent, server):
+        agent.answer(Task("Which nation won most gold medals at the Velna Games?", web=True))
+    first = next(it for it in map(Seen, server.requests) if it.job == "Read")
+    assert all(f"Land {n} | {n * 7 % 20}" in first.text for n in range(20))

@@ -84,9 +84,8 @@ def run(case: Case) -> Attempt:
 def _widenings(case: Case) -> int:
     """An answer that only lacks a second opinion is no reason to read more."""
     earlier = tries(case.log, "read")
-    is_open = any(
-        "read" in it.routes and it.best.basis and not it.rejected for it in tally(case.log)
-    )
+    answers = [it.best for it in tally(case.log) if "read" in it.routes and not it.rejected]
+    is_open = any(it.basis or quantity(it.answer) for it in answers)
     return max(0, len(earlier) - is_open)
 
 
