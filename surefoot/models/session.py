@@ -2,10 +2,8 @@
 
 import math
 import re
-import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
@@ -22,6 +20,7 @@ from surefoot.models.thinking import ALLOWANCE, THINKING, without_thinking
 from surefoot.results import Exchange, Usage
 from surefoot.settings import Role
 from surefoot.stop import Stop
+from surefoot.waiting import within
 
 ATTEMPTS = 3
 WARM = 0.7
@@ -264,21 +263,9 @@ class Session:
                 )
 
     def _within_deadline(self, backend: Backend, request: Request) -> Completion:
-        """A socket's time-out bounds one read, not the reply, so the call gets its own thread."""
         call = Stop(self._call_deadline, parent=self._stop)
-        future: Future[Completion] = Future()
-
-        def work() -> None:
-            try:
-                future.set_result(backend.complete(request, call))
-            except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
-                future.set_exception(error)
-
-        threading.Thread(target=work, daemon=True).start()
         try:
-            while not wait([future], timeout=0.1).done:
-                call.check()
-            return future.result()
+            return within(math.inf, call, lambda: backend.complete(request, call))
         except DeadlineExceeded as error:
             self._stop.check()
             raise DeadlineExceeded(

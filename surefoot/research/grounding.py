@@ -11,15 +11,13 @@ from surefoot.evidence.dates import dates_in
 from surefoot.evidence.matching import Span, find, find_all, items_of, tokens
 from surefoot.evidence.numbers import Number, numbers_in
 from surefoot.evidence.ranking import ASIDE, LineRef
-from surefoot.evidence.terms import STOP_WORDS, fold
+from surefoot.evidence.terms import STOP_WORDS, fold, terms
 from surefoot.evidence.units import unit_among
 from surefoot.evidence.view import View
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
-from surefoot.research.log import Attempt, Proposal, weakened
+from surefoot.research.log import TWO_ROUTES, TWO_SAMPLES, Attempt, Proposal, weakened
 from surefoot.research.misreading import cleared
-
-TWO_SAMPLES, TWO_ROUTES = 1.5, 2.0
 
 
 def proposing(
@@ -98,13 +96,15 @@ def _ground(
 
 def _needed_for_cell(said: str, ref: LineRef, on_view: Sequence[LineRef], case: Case) -> float:
     """In nearly any table a wrong count also stands in some cell, and a part of a table has its own
-    greatest and least. Either is seldom in the question's row."""
+    greatest and least. Either is seldom in a row that the question singles out."""
     library, number = case.library, quantity(said)
-    table = library.block_of(ref)
-    may_be_count = number and number[0].value <= len(table)
-    best = next((it for it in case.ranking.refs if library.line(it).kind == "row"), None)
-    is_doubtful = may_be_count or not set(table) <= set(on_view)
-    return TWO_ROUTES if is_doubtful and ref != best else TWO_SAMPLES
+    table = set(library.block_of(ref))
+    if table <= set(on_view) and not (number and number[0].value <= len(table)):
+        return TWO_SAMPLES
+    asked = set(terms(case.task.question))
+    shared = {it: asked & set(terms(library.line(it).text)) for it in {ref, *table & {*on_view}}}
+    is_singled_out = not any(shared[ref] <= words for it, words in shared.items() if it != ref)
+    return TWO_SAMPLES if shared[ref] and is_singled_out else TWO_ROUTES
 
 
 def computed(computation: Computation, case: Case) -> Proposal:

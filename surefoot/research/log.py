@@ -15,6 +15,8 @@ from surefoot.tools.tool import Kind
 
 AnswerType = Literal["name", "number", "date", "yes_no", "list", "phrase"]
 Approach = Literal["look up", "link", "calculate", "solve"]
+TWO_SAMPLES, TWO_ROUTES = 1.5, 2.0
+"""Support."""
 
 
 class Plan(Record):

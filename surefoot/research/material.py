@@ -51,6 +51,12 @@ def kind_of(case: Case) -> str:
     return "table" if any(library.source(key).tables for key in case.material) else "text"
 
 
+def shows_the_table(case: Case) -> bool:
+    """Whether a first reading sees all of it."""
+    view = view_of(case, FIRST_READING)
+    return view.whole or (bool(case.table) and set(case.table) <= set(view.refs))
+
+
 def prompt_over(view: View, case: Case, job: str, *, numbered: bool = False) -> Prompt:
     """The material, the question, then the job, so that routes share a cached prefix."""
     parts = [view.text(numbered=numbered), f"Question: {case.task.question}", job]

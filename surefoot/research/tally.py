@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from surefoot.answers.values import agree, overlap, quantity
-from surefoot.research.log import Attempt, Log, Proposal, attempts, verdicts
+from surefoot.research.log import TWO_ROUTES, Attempt, Log, Proposal, attempts, verdicts
 
 FURTHER_SAMPLE = 0.5
 DECLINED = 0.5
@@ -110,9 +110,13 @@ def _as_rival(proposal: Proposal, support: float) -> float:
 
 
 def _contradicts(rival: Proposal, proposal: Proposal) -> bool:
-    """Asked who scored the most, a query often gives the score."""
+    # Asked who scored the most, a query often gives the score.
     is_beside = rival.computation and quantity(rival.answer) and not quantity(proposal.answer)
-    return not (rival is proposal or is_beside or overlap(rival.answer, proposal.answer))
+    # A query covers the whole table, and such a cell was picked from a part.
+    is_narrower = proposal.computation and rival.basis == "quoted" and rival.needs == TWO_ROUTES
+    return not (
+        rival is proposal or is_beside or is_narrower or overlap(rival.answer, proposal.answer)
+    )
 
 
 def _rejected(best: Proposal, support: float, log: Log) -> bool:

@@ -16,8 +16,8 @@ from urllib3.exceptions import HTTPError
 from surefoot.errors import ToolError
 from surefoot.network import ca_bundle, proxy_for
 from surefoot.stop import Stop
+from surefoot.waiting import within
 from surefoot.web.addresses import host_and_port, is_listed, is_public
-from surefoot.web.waiting import within
 
 MAX_BYTES = 50_000_000
 """Of one reply, as sent and again once decompressed."""

@@ -11,9 +11,9 @@ from surefoot.errors import ToolError
 from surefoot.network import ca_bundle, proxy_for, share_with_libraries
 from surefoot.results import Attachment
 from surefoot.stop import Stop
+from surefoot.waiting import within
 from surefoot.web.client import Client
 from surefoot.web.pacing import Busy
-from surefoot.web.waiting import within
 from surefoot.web.youtube import SERVICE, watch_url
 
 MAX_BYTES = 200_000_000

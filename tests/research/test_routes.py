@@ -108,6 +108,16 @@ def test_the_greatest_of_the_rows_on_view_is_no_answer():
     assert result.answer is None and result.best_guess.startswith("Team")
 
 
+def test_readings_of_a_few_rows_do_not_outvote_queries_over_all():
+    def query(seen):
+        return next(replies, "SELECT team FROM t1 ORDER BY points DESC LIMIT 1")
+
+    replies = iter(["SELECT x"])
+    brain = script(Read="Answer: Team 3", Query=query, Check=yes(1))
+    result = answer(brain, Task("Who scored most?", files=scores(3000)))
+    assert "read" in routes(result) and (result.answer, result.basis) == ("Team 2027", "computed")
+
+
 def test_a_query_is_shown_how_the_cells_that_the_question_names_are_spelt():
     with scripted(script()) as (agent, server):
         agent.answer(Task("What did team 2500 score?", files=scores(3000)))

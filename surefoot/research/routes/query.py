@@ -8,7 +8,7 @@ from surefoot.policy.operations import LOCAL_SEARCH, MODEL_CALL
 from surefoot.research.case import Case, Route
 from surefoot.research.coding import END_OF_CODE, last_error, running
 from surefoot.research.log import Attempt, tries
-from surefoot.research.material import FIRST_READING, kind_of, prompt_over, view_of
+from surefoot.research.material import FIRST_READING, kind_of, prompt_over, shows_the_table, view_of
 from surefoot.tools import query_table
 from surefoot.tools.catalogue import catalogue, tables_of
 
@@ -28,8 +28,9 @@ def prior(case: Case) -> float:
         return 0
     if kind_of(case) != "table":
         return 0.3
-    is_read = case.table and set(case.table) <= set(view_of(case, FIRST_READING).refs)
-    return 0.65 if is_read and case.plan.approach != "calculate" else 0.8
+    if not shows_the_table(case):
+        return 0.95
+    return 0.8 if case.plan.approach == "calculate" else 0.65
 
 
 def run(case: Case) -> Attempt:

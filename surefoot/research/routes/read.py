@@ -13,7 +13,7 @@ from surefoot.policy.operations import LOCAL_SEARCH, MODEL_CALL
 from surefoot.research.case import Case, Route
 from surefoot.research.grounding import proposing
 from surefoot.research.log import Attempt, tries
-from surefoot.research.material import FIRST_READING, kind_of, prompt_over, view_of
+from surefoot.research.material import FIRST_READING, kind_of, prompt_over, shows_the_table, view_of
 from surefoot.research.tally import tally
 
 # Asked to cite lines, a 3B model copies them out and no longer reasons. So code finds them.
@@ -47,6 +47,7 @@ SHORTENED = (
     ("Question: Are both mills?\nReply: Only one of them is a mill.", "no"),
 )
 PRIORS = {"look up": 0.55, "link": 0.7, "calculate": 0.7, "solve": 0.7}
+PART_OF_A_TABLE = 0.2
 WIDER = 3
 PREMISES = 4
 SHORT_WORDS = 6
@@ -55,7 +56,10 @@ SHORT_WORDS = 6
 def prior(case: Case) -> float:
     if not (case.material or case.plan.stands_alone):
         return 0
-    return max(PRIORS.values()) if kind_of(case) == "table" else PRIORS[case.plan.approach]
+    if kind_of(case) != "table":
+        return PRIORS[case.plan.approach]
+    has_prose = any(case.library.line(ref).kind == "text" for ref in case.ranking.refs[:10])
+    return max(PRIORS.values()) if has_prose or shows_the_table(case) else PART_OF_A_TABLE
 
 
 def cost(case: Case) -> int:

@@ -4,10 +4,10 @@ from typing import Any
 
 from surefoot.network import ca_bundle, proxy_for
 from surefoot.stop import Stop
+from surefoot.waiting import within
 from surefoot.web.client import Client
 from surefoot.web.engines.hit import MAX_HITS, Answer, Hit
 from surefoot.web.pacing import Busy, Service
-from surefoot.web.waiting import within
 
 _SERVICE = Service("ddgs", 1, 2)
 _MAX_SECONDS = 60
