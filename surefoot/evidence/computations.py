@@ -52,6 +52,9 @@ class Premises:
     def __contains__(self, constant: Constant) -> bool:
         return bool(self._holders(constant))
 
+    def is_asked(self, number: Decimal) -> bool:
+        return number in self._keys[None]
+
     def lines_of(self, constants: Iterable[Constant]) -> list[LineRef]:
         return list(dict.fromkeys(ref for it in constants for ref in self._holders(it) if ref))
 

@@ -1,5 +1,6 @@
 """Whether a query works its result out from the tables."""
 
+import re
 from decimal import Decimal
 
 import sqlglot
@@ -31,6 +32,8 @@ def audit_query(ran: Computation, premises: Premises) -> Computation:
         fault = "it spells its result out instead of working it out"
     elif ran.value == "0" and tree.find(exp.Predicate):
         doubt = "Its filter matches no row."
+    elif day := _unasked_day(tree, premises):
+        doubt = f"The question does not name the day {day}. Use BETWEEN for a month or a year."
     foreign = [
         str(it)
         for _, it in constants
@@ -44,6 +47,14 @@ def audit_query(ran: Computation, premises: Premises) -> Computation:
             "doubt": doubt,
         }
     )
+
+
+def _unasked_day(tree: exp.Expr, premises: Premises) -> str:
+    """Asked about a month, a small model looks for its first day."""
+    literals = tree.find_all(exp.Literal)
+    sought = (it.this for it in literals if isinstance(it.find_ancestor(exp.Predicate), exp.EQ))
+    days = filter(None, (re.fullmatch(r"\d{4}-\d\d-(\d\d)", text) for text in sought))
+    return next((day[0] for day in days if not premises.is_asked(Decimal(day[1]))), "")
 
 
 def _echoes(tree: exp.Expr, selected: exp.Expr, value: str) -> bool:

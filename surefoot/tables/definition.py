@@ -21,6 +21,8 @@ def definition(table: Stack, question: str) -> Iterator[str]:
     yield f"CREATE TABLE {table.name} ("
     for column in columns:
         declared, remarks = notes.declaration(column)
+        # Asked about a month, a small model would else look for its first day.
+        remarks += ["a day: match a month or a year with BETWEEN"] * column.is_date
         said = "; ".join(filter(None, [*remarks, _examples(table, column, asked)]))
         yield f"  {declared}," + f" -- {said}" * bool(said)
     yield from (f"  {name} TEXT," for name in table.shown[len(table.columns) :])

@@ -125,6 +125,15 @@ def test_a_query_is_shown_how_the_cells_that_the_question_names_are_spelt():
     assert "team TEXT, -- e.g. 'Team 2500'" in first.text
 
 
+@pytest.mark.parametrize(
+    ("when", "expected"), [("in July 2022", None), ("on 1 July 2022", "7"), ("on July 1st", "7")]
+)
+def test_a_query_for_one_day_answers_only_a_question_that_names_it(when, expected):
+    sold = Attachment("s.csv", b"date,units\n2022-07-01,7\n2022-07-09,5\n2022-08-02,4")
+    brain = script(Query="SELECT sum(units) FROM t1 WHERE date = DATE '2022-07-01'", Check=yes(1))
+    assert answer(brain, Task(f"How many were sold {when}?", files=(sold,))).answer == expected
+
+
 def test_a_name_in_backticks_is_a_name_and_a_backtick_in_a_string_stays():
     sql = "SELECT count(`team`) FROM t1 WHERE `gold` > 0 AND team <> 'a`b`c'"
     result = answer(script(Query=sql, Read="Answer: 2", Check=yes(1)), MEDALS)
