@@ -18,12 +18,12 @@ def open_shared(
 ) -> Iterator[tuple[PostgresSaver, PostgresStore]]:
     with _ready(url).connection() as connection:
         saver, store = PostgresSaver(connection, serde=serde), PostgresStore(connection)
-        store.lock = saver.lock  # They take turns on one connection.
+        store.lock = saver.lock = connection.turn  # type: ignore[assignment]
         yield saver, store
 
 
 def forget_shared(url: SecretStr, thread: str, namespace: tuple[str, ...]) -> None:
-    with _ready(url).connection() as connection, connection.transaction():
+    with _ready(url).connection() as connection, connection.turn, connection.transaction():
         PostgresSaver(connection).delete_thread(thread)
         connection.execute("DELETE FROM store WHERE prefix = %s", [".".join(namespace)])
 

@@ -5,6 +5,7 @@ Taking a task over ends that connection, so whoever had it can write nothing mor
 """
 
 import re
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -25,7 +26,6 @@ except ImportError as error:
     ) from error
 
 FORMAT_VERSION = 1
-Connection = psycopg.Connection[Any]
 _SCHEMA = f"""
 CREATE SCHEMA IF NOT EXISTS surefoot;
 CREATE TABLE format (version integer NOT NULL);
@@ -55,6 +55,15 @@ _END_HOLDER = f"""
 SELECT pg_terminate_backend(pid) FROM pg_locks
 WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = {_LOCK}
 AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""
+
+
+class Connection(psycopg.Connection[Any]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.turn = threading.RLock()
+        """Held for a whole transaction. LangGraph writes from a thread of its own."""
+
+
 _claimed: ContextVar[Connection | None] = ContextVar("claimed", default=None)
 
 
@@ -83,17 +92,17 @@ class Postgres:
             if held := self._held or _claimed.get():
                 yield held
             else:
-                with psycopg.connect(self.conninfo, autocommit=True) as connection:
+                with Connection.connect(self.conninfo, autocommit=True) as connection:
                     yield connection
 
     @contextmanager
     def transaction(self) -> Iterator[Statements]:
-        with self.connection() as connection, connection.transaction():
+        with self.connection() as connection, connection.turn, connection.transaction():
             yield Statements(connection)
 
     @contextmanager
     def claim(self, key: str, *, take_over: bool = False) -> Iterator[Self | None]:
-        with self._explained(), psycopg.connect(self.conninfo, autocommit=True) as connection:
+        with self._explained(), Connection.connect(self.conninfo, autocommit=True) as connection:
             sql, named = Statements(connection), {"key": key}
             while not _one(sql.execute(f"SELECT pg_try_advisory_lock({_LOCK})", named)):
                 if not take_over:
@@ -131,7 +140,7 @@ def setting_up(connection: Connection) -> Iterator[None]:
 
 @cache
 def _set_up(conninfo: str) -> None:
-    with psycopg.connect(conninfo, autocommit=True) as connection, setting_up(connection):
+    with Connection.connect(conninfo, autocommit=True) as connection, setting_up(connection):
         if not _one(connection.execute("SELECT to_regclass('format')")):
             from procrastinate.schema import SchemaManager
 

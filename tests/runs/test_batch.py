@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from graph.storage import open_thread
 from surefoot.errors import ModelUnavailable, UsageError
-from surefoot.results import Document
+from surefoot.results import Document, Exchange, Usage
 from surefoot.results.table import ResultsTable
 from surefoot.runs.batch import Batch, Options
 from surefoot.runs.tasks import Assignment, read_assignments, read_entries
@@ -243,3 +244,15 @@ def test_a_bad_tasks_file_names_the_line(tmp_path, text, message):
     (tmp_path / "t").write_text(text)
     with pytest.raises(UsageError, match=message):
         read_entries(tmp_path / "t")
+
+
+def test_prompts_are_logged_while_langgraph_writes_from_another_thread(settings):
+    exchange = Exchange(role="plan", model="m", messages=[], reply="", usage=Usage())
+    config = {"configurable": {"thread_id": "k", "checkpoint_ns": "", "checkpoint_id": "1"}}
+    with settings.results("m").claim("k") as table, open_thread(settings, "k") as (saver, _):
+        with ThreadPoolExecutor(1) as pool:
+            writes = [pool.submit(saver.put_writes, config, [("a", 1)], str(n)) for n in range(100)]
+            for _ in writes:
+                table.log("k", exchange)
+        assert [it.exception() for it in writes] == [None] * 100
+        assert len(table.exchanges("k")) == 100
