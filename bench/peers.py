@@ -127,7 +127,9 @@ class Peers:
             for n, table in enumerate(tables, 1)
         }
         material = "" if frames or task.web else self._material(task, self._backend.window)
-        prompt = f"{material}\n\nQuestion: {task.question}\n{ANSWER_RULE}".strip()
+        # Told to give only the answer, a 3B model leaves the agent's format, and every step fails.
+        rule = 'Call final_answer with the shortest exact answer, or "unknown" if there is none.'
+        prompt = f"{material}\n\nQuestion: {task.question}\n{rule}".strip()
         return _result(str(agent.run(prompt, additional_args=frames)))
 
     def _web_tools(self) -> list[Callable]:
