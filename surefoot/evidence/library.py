@@ -77,10 +77,10 @@ class Library:
             taken |= dict.fromkeys(new)
         return list(taken)
 
-    def block_of(self, ref: LineRef) -> list[LineRef]:
-        """All the lines of its table or paragraph."""
-        lines = self.index(ref[0]).lines
-        return [(ref[0], n) for n, line in enumerate(lines) if line.block == lines[ref[1]].block]
+    def block(self, source_id: str, block: int) -> list[LineRef]:
+        """All the lines of a table or a paragraph."""
+        lines = self.index(source_id).lines
+        return [(source_id, n) for n, line in enumerate(lines) if line.block == block]
 
     def header(self, ref: LineRef) -> list[LineRef]:
         line = self.line(ref)

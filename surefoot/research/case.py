@@ -154,8 +154,7 @@ class Case:
         offer = likeliest_table(self)
         if not offer or len(offer.members) > 1 or offer.places[0][0] not in self.material:
             return []
-        key, block = offer.places[0]
-        return [(key, n) for n, it in enumerate(self.library.index(key).lines) if it.block == block]
+        return self.library.block(*offer.places[0])
 
     @property
     def needs_the_web(self) -> bool:

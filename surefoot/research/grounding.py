@@ -98,7 +98,7 @@ def _needed_for_cell(said: str, ref: LineRef, on_view: Sequence[LineRef], case: 
     """In nearly any table a wrong count also stands in some cell, and a part of a table has its own
     greatest and least. Either is seldom in a row that the question singles out."""
     library, number = case.library, quantity(said)
-    table = set(library.block_of(ref))
+    table = set(library.block(ref[0], library.line(ref).block))
     if table <= set(on_view) and not (number and number[0].value <= len(table)):
         return TWO_SAMPLES
     asked = set(terms(case.task.question))

@@ -25,7 +25,6 @@ def take_step(case: Case, log: Log, job: Callable[[Case], E]) -> tuple[E, Case]:
             if share == SHARES[-1]:
                 raise
     usage = case.models.take_usage() + Usage(seconds=time.perf_counter() - started)
-    told = {notice for it in log for notice in it.notices}
-    stamps = {"usage": usage, "notices": [it for it in case.notices if it not in told]}
+    stamps = {"usage": usage, "notices": list(case.notices)}
     stamped: E = entry.model_copy(update=stamps)  # type: ignore[assignment]
     return stamped, replace(case, log=[*log, stamped])
