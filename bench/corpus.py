@@ -27,10 +27,10 @@ from surefoot.corpus.index import Corpus
 from surefoot.corpus.passages import read_passages
 from surefoot.corpus.scope import Scope
 from surefoot.corpus.windows import windows_of
-from surefoot.evidence.sources import Passage
 from surefoot.models.embedding import store
 from surefoot.models.embedding.embedder import Embedder
 from surefoot.settings import Settings
+from surefoot.sources.source import Passage
 
 RUNNER = Path(__file__).resolve().parent.parent / "runner.py"
 STOP_WORDS = ["the", "of", "and", "in", "to", "a", "was", "is", "for", "as", "on", "by", "with"]

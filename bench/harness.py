@@ -10,11 +10,11 @@ from pathlib import Path
 
 from bench.suites import DEFAULT_DATA, Case, cases
 from surefoot.evaluation.scorers import squad_words
-from surefoot.evidence.lines import lines_of, row_text
-from surefoot.evidence.ranking import LineIndex, rank
-from surefoot.evidence.sources import Passage, Source
 from surefoot.readers.formats import read
 from surefoot.results import Attachment
+from surefoot.sources.lines import lines_of, row_text
+from surefoot.sources.ranking import LineIndex, rank
+from surefoot.sources.source import Passage, Source
 from tests.standins.agent import command, scripted
 from tests.standins.brains import Seen, saying, script
 from tests.standins.media import perception_of

@@ -9,9 +9,6 @@ from collections.abc import Callable
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from surefoot.errors import BadReply
-from surefoot.evidence.lines import lines_of
-from surefoot.evidence.sources import Source
-from surefoot.evidence.terms import terms
 from surefoot.models.backend import Backend, Request
 from surefoot.models.specialists import CHECKER, RERANKER
 from surefoot.readers.formats import read
@@ -19,7 +16,10 @@ from surefoot.readers.perception import Perception
 from surefoot.readers.render import render
 from surefoot.results import Exchange, Result, Task, Usage
 from surefoot.settings import Settings
+from surefoot.sources.lines import lines_of
+from surefoot.sources.source import Source
 from surefoot.stop import Stop
+from surefoot.values.terms import terms
 from surefoot.web.browser import Browser
 
 Watch = Callable[[Exchange], None]

@@ -20,15 +20,15 @@ from pathlib import Path
 
 import psutil
 
-from surefoot.evidence.lines import lines_of
-from surefoot.evidence.ranking import LineIndex
-from surefoot.evidence.terms import terms
 from surefoot.readers.files import load_attachment
 from surefoot.readers.formats import read
 from surefoot.readers.perception import Perception
 from surefoot.settings import Settings
+from surefoot.sources.lines import lines_of
+from surefoot.sources.ranking import LineIndex
 from surefoot.stop import Stop
 from surefoot.tables.database import Database
+from surefoot.values.terms import terms
 
 TARGET_SECONDS = {"workbook": 3, "prose": 10, "tables": 10}
 TARGET_MEGABYTES = 1000

@@ -22,8 +22,8 @@ from bench.corpus import RUNNER, environment
 from bench.suites import DEFAULT_DATA
 from surefoot.corpus.index import Corpus
 from surefoot.corpus.words import words_of
-from surefoot.evidence.sources import Source
 from surefoot.settings import Settings
+from surefoot.sources.source import Source
 
 Paragraph = tuple[str, str]
 Query = tuple[str, set[Paragraph | str]]

@@ -18,13 +18,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from surefoot.cli.perception import lazy_perception
 from surefoot.corpus import files
 from surefoot.corpus.names import database_path
 from surefoot.readers.files import load_attachment
 from surefoot.readers.formats import read
 from surefoot.settings import Settings
 from surefoot.tables import store
-from surefoot.terminal.seeing import lazy_perception
 
 RUNNER = [sys.executable, str(Path(__file__).parents[1] / "runner.py")]
 TARGET_SECONDS = 2

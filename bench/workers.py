@@ -12,8 +12,8 @@ import time
 from collections import Counter, deque
 from pathlib import Path
 
+from surefoot.runs.shared import open_queue
 from surefoot.settings import Settings
-from surefoot.terminal.sharing import open_queue
 from tests.standins.agent import command, task
 from tests.standins.brains import faithful
 from tests.standins.ollama import FakeOllama

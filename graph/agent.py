@@ -25,15 +25,15 @@ from graph.tracing import tracing
 from graph.wiring import build
 from state import Question, TaskState
 from surefoot.console import one_line, say
-from surefoot.door import Door
 from surefoot.errors import SurefootError
-from surefoot.evidence.library import Library
-from surefoot.evidence.ranking import LineIndex
+from surefoot.graph_loader import Interface
 from surefoot.research.follow_up import whole_question
 from surefoot.research.log import AnyEntry
 from surefoot.research.trace import step_of, with_trace
 from surefoot.results import Agent, Result, Task, Watcher
 from surefoot.settings import READER, Settings
+from surefoot.sources.library import Library
+from surefoot.sources.ranking import LineIndex
 from surefoot.stop import Stop
 
 logger = logging.getLogger("surefoot")
@@ -135,6 +135,8 @@ class GraphAgent:
 
 
 @contextmanager
-def open_agent(settings: Settings, *, yes: bool = False, door: Door = "command") -> Iterator[Agent]:
-    with assemble(settings, yes=yes, door=door) as assembly:
+def open_agent(
+    settings: Settings, *, yes: bool = False, interface: Interface = "command"
+) -> Iterator[Agent]:
+    with assemble(settings, yes=yes, interface=interface) as assembly:
         yield GraphAgent(assembly)

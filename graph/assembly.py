@@ -8,8 +8,7 @@ from surefoot.corpus.choose import corpus_search
 from surefoot.corpus.index import Corpus
 from surefoot.corpus.retrievers import open_retriever
 from surefoot.corpus.tables import tables_in
-from surefoot.door import Door
-from surefoot.evidence.library import Library
+from surefoot.graph_loader import Interface
 from surefoot.home import private_folder
 from surefoot.models.backend import Backend
 from surefoot.models.connect import connect
@@ -22,6 +21,7 @@ from surefoot.research.meaning import Meaning
 from surefoot.research.strategies import chat_strategy, reader_strategy
 from surefoot.results import Exchange, Task
 from surefoot.settings import READER, Role, Settings
+from surefoot.sources.library import Library
 from surefoot.stop import Stop
 from surefoot.tables.database import Database
 from surefoot.tables.gathering import Collection
@@ -36,16 +36,18 @@ class Assembly:
         settings: Settings,
         backends: Mapping[Role, Backend],
         strategy: Strategy,
-        door: Door,
+        interface: Interface,
         yes: bool = False,
     ) -> None:
         self.settings, self.strategy = settings, strategy
-        self._backends, self._door = backends, door
-        self._downloads: Downloads = "agreed" if yes else "ask" if door == "command" else "refuse"
+        self._backends, self._interface = backends, interface
+        self._downloads: Downloads = (
+            "agreed" if yes else "ask" if interface == "command" else "refuse"
+        )
 
     @cached_property
     def _browser(self) -> Browser:
-        return Browser(self.settings, keep=self._door == "command")
+        return Browser(self.settings, keep=self._interface == "command")
 
     @cached_property
     def _retriever(self) -> Finder | None:
@@ -54,7 +56,7 @@ class Assembly:
     def _finders(self, task: Task, warn: Callable[[str], None]) -> list[Finder]:
         corpus = corpus_search(
             self.settings,
-            sample=self._door == "http",
+            sample=self._interface == "http",
             name=task.corpus_name,
             under=task.under,
             warn=warn,
@@ -77,7 +79,7 @@ class Assembly:
         settings = self.settings
         models = self.session(stop, watch)
         memo: Memo = {}
-        if self._door == "command" and (task.files or task.web):
+        if self._interface == "command" and (task.files or task.web):
             memo = FolderMemo(private_folder(settings.home, "transcripts"))
         perception = Perception(
             settings, lambda: models, memo, stop, self._downloads, question=task.question
@@ -108,11 +110,11 @@ class Assembly:
 
 @contextmanager
 def assemble(
-    settings: Settings, *, yes: bool = False, door: Door = "command"
+    settings: Settings, *, yes: bool = False, interface: Interface = "command"
 ) -> Iterator[Assembly]:
     if settings.model.name == READER and in_use(settings):
-        yield Assembly(settings, {}, reader_strategy(Specialists(yes=yes)), door, yes)
+        yield Assembly(settings, {}, reader_strategy(Specialists(yes=yes)), interface, yes)
         return
     with connect(settings, yes=yes) as backends:
         strategy = chat_strategy(backends, Specialists(yes=yes) if in_use(settings) else None)
-        yield Assembly(settings, backends, strategy, door, yes)
+        yield Assembly(settings, backends, strategy, interface, yes)

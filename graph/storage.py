@@ -12,11 +12,11 @@ from langgraph.store.base import BaseStore, PutOp
 from langgraph.store.sqlite import SqliteStore
 
 from surefoot.errors import SurefootError, UsageError
-from surefoot.evidence.sources import Source, id_of
 from surefoot.home import private_folder
 from surefoot.research.log import Attempt, Chosen, Planned, Prepared, Retried, Verdict
 from surefoot.results import Result
 from surefoot.settings import Settings
+from surefoot.sources.source import Source, id_of
 
 FORMAT_VERSION = 2
 _STORED_TYPES = (Attempt, Chosen, Planned, Prepared, Result, Retried, Verdict)

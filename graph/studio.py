@@ -15,9 +15,9 @@ from graph.assembly import Assembly, assemble
 from graph.storage import SourceStore
 from graph.wiring import Node, build
 from state import TaskState, Update
-from surefoot.evidence.library import Library
 from surefoot.results import Attachment, Document, Task
 from surefoot.settings import load_settings
+from surefoot.sources.library import Library
 from surefoot.stop import Stop
 
 _starting = threading.Lock()

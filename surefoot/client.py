@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from pydantic import ConfigDict, Field, StrictBool, ValidationError, validate_call
 
-from surefoot.door import open_agent
 from surefoot.errors import UsageError
+from surefoot.graph_loader import open_agent
 from surefoot.research.attachments import attachments_of
 from surefoot.results import Agent, Attachment, Document, Effort, Result, Step, Task, Watcher
 from surefoot.runs.tasks import GivenDocument, checked_question, web_unless_private
@@ -148,7 +148,7 @@ class Client:
             raise UsageError(f"`{first['loc'][0]}`: {first['msg']}.{advice}") from None
         with self._lock:
             if self._agent is None:
-                opening = open_agent(self._settings, yes=self._yes, door="python")
+                opening = open_agent(self._settings, yes=self._yes, interface="python")
                 self._agent = self._stack.enter_context(opening)
             agent = self._agent
         return agent.answer(task, watch=watch, stop=stop)

@@ -8,8 +8,8 @@ from surefoot.corpus.names import DEFAULT, checked_name, index_command
 from surefoot.corpus.retrievers import Search
 from surefoot.corpus.sample import search_sample
 from surefoot.errors import UsageError
-from surefoot.evidence.sources import Source
 from surefoot.settings import Settings
+from surefoot.sources.source import Source
 
 
 def corpus_search(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from surefoot.evidence.lines import sentences
-from surefoot.evidence.sources import Passage, Source, Table
+from surefoot.sources.lines import sentences
+from surefoot.sources.source import Passage, Source, Table
 
 CHUNK_CHARACTERS = 1500
 _FIRST_LINE = re.compile(r"\bline (\d+)$")

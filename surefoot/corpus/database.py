@@ -11,7 +11,7 @@ from surefoot.corpus.schema import FORMAT, PART_BITS, format_of, migrate
 from surefoot.corpus.windows import windows_of
 from surefoot.corpus.words import words_of
 from surefoot.errors import ServiceUnavailable, UsageError
-from surefoot.evidence.sources import Source
+from surefoot.sources.source import Source
 
 
 @contextmanager

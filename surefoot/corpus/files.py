@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from surefoot.corpus.chunks import Chunk
 from surefoot.corpus.database import connect, set_chunks
 from surefoot.errors import ServiceUnavailable
-from surefoot.evidence.sources import Source
 from surefoot.home import private_folder
+from surefoot.sources.source import Source
 
 UNDER = "(path = ? OR path > ? AND path < ?)"
 RootState = Literal["indexed", "forgotten", "inferred"]

@@ -5,10 +5,10 @@ from itertools import zip_longest
 
 from surefoot.corpus.retrievers import Search
 from surefoot.corpus.search import Found
-from surefoot.evidence.lines import Line, lines_of, locator
-from surefoot.evidence.sources import Source
-from surefoot.evidence.terms import terms
 from surefoot.results.records import Record
+from surefoot.sources.lines import Line, lines_of, locator
+from surefoot.sources.source import Source
+from surefoot.values.terms import terms
 
 ROWS_SHOWN = 5
 

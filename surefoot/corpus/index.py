@@ -8,8 +8,8 @@ from surefoot.corpus.names import checked_name, database_path
 from surefoot.corpus.scope import filter_of, scope_of
 from surefoot.corpus.search import OneSearch
 from surefoot.corpus.survey import Survey, survey
-from surefoot.evidence.sources import Source
 from surefoot.settings import Settings
+from surefoot.sources.source import Source
 
 Warn = Callable[[str], None]
 

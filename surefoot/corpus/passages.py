@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from surefoot.evidence.sources import Passage, Source
+from surefoot.sources.source import Passage, Source
 
 _LINES_NAMED = 5
 

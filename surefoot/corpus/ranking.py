@@ -8,7 +8,7 @@ from typing import NamedTuple
 from surefoot.corpus.schema import PART_BITS
 from surefoot.corpus.scope import Scope
 from surefoot.corpus.words import words_of
-from surefoot.evidence.terms import CJK
+from surefoot.values.terms import CJK
 
 MAX_QUERY_TERMS = 200
 """Of a query with more, the rarest are used."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from surefoot.corpus.chunks import Chunk, chunks_of
 from surefoot.corpus.passages import read_passages
 from surefoot.corpus.walk import why_private
-from surefoot.evidence.sources import Source
 from surefoot.readers.formats import read
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Source
 
 
 def read_chunks(

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from surefoot.errors import ServiceUnavailable, UsageError
-from surefoot.evidence.sources import Passage, Source
 from surefoot.settings import Settings
+from surefoot.sources.source import Passage, Source
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document

@@ -11,7 +11,7 @@ from surefoot.corpus.passages import read_passages
 from surefoot.corpus.ranking import match_words
 from surefoot.corpus.schema import migrate
 from surefoot.corpus.scope import Scope
-from surefoot.evidence.sources import Source
+from surefoot.sources.source import Source
 
 _LOCK = threading.Lock()
 

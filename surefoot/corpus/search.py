@@ -17,9 +17,9 @@ from surefoot.corpus.ranking import match_words
 from surefoot.corpus.scope import Scope
 from surefoot.corpus.windows import windows_of
 from surefoot.errors import ModelUnavailable, ServiceUnavailable
-from surefoot.evidence.sources import Source
 from surefoot.models.embedding import store
 from surefoot.settings import Settings
+from surefoot.sources.source import Source
 
 if TYPE_CHECKING:
     import numpy as np

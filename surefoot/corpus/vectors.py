@@ -16,7 +16,7 @@ from surefoot.corpus.database import listed, mark_changed
 from surefoot.corpus.schema import PART_BITS
 from surefoot.corpus.scope import Scope
 from surefoot.corpus.windows import windows_of
-from surefoot.evidence.sources import Source
+from surefoot.sources.source import Source
 
 if TYPE_CHECKING:
     from surefoot.models.embedding.embedder import Embedder

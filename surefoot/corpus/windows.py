@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from surefoot.evidence.lines import sentences
-from surefoot.evidence.sources import Source, Table
-from surefoot.evidence.terms import CJK
+from surefoot.sources.lines import sentences
+from surefoot.sources.source import Source, Table
+from surefoot.values.terms import CJK
 
 WINDOW_BYTES = 200
 """Bytes of UTF-8 follow tokens across scripts more closely than characters do."""

@@ -5,7 +5,7 @@ FTS5 stems them. Doing that in Python, as `evidence.terms` does, doubles the tim
 
 import re
 
-from surefoot.evidence.terms import CJK, STOP_WORDS, fold
+from surefoot.values.terms import CJK, STOP_WORDS, fold
 
 _WORD = re.compile(r"[^\W_]+")
 _CJK_RUN = re.compile(f"[{CJK}]+")

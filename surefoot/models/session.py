@@ -11,16 +11,16 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_incrementing
 
+from surefoot.blocking import within
 from surefoot.errors import BadReply, DeadlineExceeded, PromptTooLong, RunOn
-from surefoot.evidence.tokens import estimate_tokens
 from surefoot.models.backend import Backend, Completion, Media, Request, Sense
 from surefoot.models.loops import runs_on
 from surefoot.models.schema import flat_schema
 from surefoot.models.thinking import ALLOWANCE, THINKING, without_thinking
 from surefoot.results import Exchange, Usage
 from surefoot.settings import Role
+from surefoot.sources.tokens import estimate_tokens
 from surefoot.stop import Stop
-from surefoot.waiting import within
 
 ATTEMPTS = 3
 WARM = 0.7

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from io import BytesIO
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Source
 from surefoot.readers.formats import failures_named, read
-from surefoot.readers.mail import Mail, is_mail, open_mail
+from surefoot.readers.mail.message import Mail, is_mail, open_mail
 from surefoot.readers.package import Package, check_unpacked
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Source
 
 MAX_NESTING = 4
 MAX_NOTES = 20

@@ -6,40 +6,40 @@ from importlib import import_module
 from pathlib import PurePosixPath
 
 from surefoot.errors import SurefootError, UnreadableFile
-from surefoot.evidence.sources import Source
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Source
 
 Reader = Callable[[Attachment, Perception], list[Source]]
 
 # Readers are named, not imported, so that only the library of the format at hand is loaded.
 _ENDINGS = {
-    "text:read_text": ".txt .text .rst .srt .vtt",
-    "text:read_code": ".py .js .ts .java .c .h .cpp .cs .go .rs .rb .r .sh .sql .css .tex .bib"
-    " .yaml .yml .toml .ini .cfg .log .pdb .cif .fasta .pgn .ics",
-    "markdown:read_markdown": ".md .markdown",
-    "html:read_html_file": ".html .htm .xhtml",
-    "delimited:read_delimited": ".csv .tsv .tab",
+    "text.plain:read_text": ".txt .text .rst .srt .vtt",
+    "text.plain:read_code": ".py .js .ts .java .c .h .cpp .cs .go .rs .rb .r .sh .sql .css"
+    " .tex .bib .yaml .yml .toml .ini .cfg .log .pdb .cif .fasta .pgn .ics",
+    "text.markdown:read_markdown": ".md .markdown",
+    "text.html:read_html_file": ".html .htm .xhtml",
+    "sheets.delimited:read_delimited": ".csv .tsv .tab",
     "sheets.workbook:read_workbook": ".xlsx .xlsm .xltx .xls .ods",
-    "parquet:read_parquet": ".parquet",
-    "sqlite:read_sqlite": ".sqlite .sqlite3 .db",
+    "sheets.parquet:read_parquet": ".parquet",
+    "sheets.sqlite:read_sqlite": ".sqlite .sqlite3 .db",
     "pdf.document:read_pdf": ".pdf",
-    "word:read_word": ".docx .docm .dotx",
-    "slides:read_slides": ".pptx .pptm .ppsx",
-    "legacy:read_doc": ".doc .dot",
-    "legacy:read_ppt": ".ppt .pps",
-    "opendocument:read_opendocument": ".odt .ott .odp .otp",
-    "rtf:read_rtf": ".rtf",
-    "epub:read_epub": ".epub",
-    "records:read_json": ".json .jsonld .jsonl .ndjson .geojson .ipynb",
-    "xml:read_xml": ".xml .rss .atom .kml .gpx .svg",
+    "office.word:read_word": ".docx .docm .dotx",
+    "office.slides:read_slides": ".pptx .pptm .ppsx",
+    "office.legacy:read_doc": ".doc .dot",
+    "office.legacy:read_ppt": ".ppt .pps",
+    "office.opendocument:read_opendocument": ".odt .ott .odp .otp",
+    "office.rtf:read_rtf": ".rtf",
+    "text.epub:read_epub": ".epub",
+    "text.records:read_json": ".json .jsonld .jsonl .ndjson .geojson .ipynb",
+    "text.xml:read_xml": ".xml .rss .atom .kml .gpx .svg",
     "archive:read_archive": ".zip .eml .msg",
     "media.image:read_image": ".png .jpg .jpeg .gif .webp .bmp .tif .tiff",
     "media.recording:read_recording": ".mp3 .wav .m4a .flac .ogg .opus .aac .wma"
     " .mp4 .mov .mkv .webm .avi",
 }
 _READERS = {ending: reader for reader, endings in _ENDINGS.items() for ending in endings.split()}
-_UNLISTED = "text:read_unlisted"
+_UNLISTED = "text.plain:read_unlisted"
 
 
 def can_read(name: str) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from surefoot.evidence.sources import Cell
+from surefoot.sources.source import Cell
 
 Kind = Literal["empty", "text", "number", "year", "date"]
 Row = Sequence[Cell]

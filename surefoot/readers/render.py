@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from surefoot.evidence.lines import lines_of, locator
-from surefoot.evidence.sources import Source, Table
+from surefoot.sources.lines import lines_of, locator
+from surefoot.sources.source import Source, Table
 
 
 def render(sources: Iterable[Source]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from surefoot.evidence.lines import sentences
+from surefoot.sources.lines import sentences
 
 TICKS = {True: "☒", False: "☐"}
 

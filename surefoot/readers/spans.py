@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Cell, Table
 from surefoot.readers.header import column_names, is_header, kind_of
+from surefoot.sources.source import Cell, Table
 
 MAX_CELLS = 10_000_000
 MAX_REPEATED_CHARACTERS = 20_000_000

@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from surefoot.answers.values import agree
-from surefoot.evidence.dates import pattern_in
-from surefoot.evidence.matching import find
-from surefoot.evidence.numbers import SCALES
-from surefoot.evidence.terms import terms
 from surefoot.models.session import Prompt, Session
+from surefoot.values.dates import pattern_in
+from surefoot.values.equality import agree
+from surefoot.values.matching import find
+from surefoot.values.numbers import SCALES
+from surefoot.values.terms import terms
 
 _LIST = {"is_list": True}
 CHANGES: dict[str, dict[str, Any]] = {

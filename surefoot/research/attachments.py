@@ -12,11 +12,11 @@ from surefoot.corpus.files import cited_name
 from surefoot.corpus.tables import is_hidden
 from surefoot.corpus.walk import list_files
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Source
 from surefoot.readers.files import MAX_FILE_BYTES, load_attachment
 from surefoot.readers.formats import can_read, read
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Source
 from surefoot.tables.gathering import NOT_READ
 
 MAX_FOLDER_FILES = 10_000

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from surefoot.evidence.tokens import estimate_tokens
-from surefoot.evidence.view import View
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
 from surefoot.research.log import Retried, attempts
 from surefoot.research.material import FEW_LINES, view_of
+from surefoot.sources.tokens import estimate_tokens
+from surefoot.sources.view import View
 from surefoot.tools.ask_image import pictures
 from surefoot.tools.catalogue import catalogue
 from surefoot.tools.tool import AnyTool

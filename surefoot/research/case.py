@@ -6,10 +6,7 @@ from functools import cached_property
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.library import Library, is_past
-from surefoot.evidence.ranking import LineRef, Ranking
-from surefoot.evidence.sources import Source
+from surefoot.audit.computations import Computation
 from surefoot.models.session import Session
 from surefoot.policy.effort import LEVELS, Level
 from surefoot.policy.operations import Goal
@@ -17,6 +14,9 @@ from surefoot.readers.perception import Perception
 from surefoot.research import log as logs
 from surefoot.research.log import Attempt, Log, Plan, Planned, Prepared, Verdict
 from surefoot.results import Task
+from surefoot.sources.library import Library, is_past
+from surefoot.sources.ranking import LineRef, Ranking
+from surefoot.sources.source import Source
 from surefoot.tables.database import Database
 from surefoot.tools.catalogue import likeliest_table
 from surefoot.tools.tool import Kind

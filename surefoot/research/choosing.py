@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from surefoot.answers.values import agree
 from surefoot.errors import RunOn
 from surefoot.policy.choice import Situation, decide, out_of_budget
 from surefoot.policy.operations import Operation, Outcome
@@ -10,6 +9,7 @@ from surefoot.research.case import Case, Route
 from surefoot.research.log import Attempt, Chosen, attempts
 from surefoot.research.tally import leader, tally
 from surefoot.results import Decision
+from surefoot.values.equality import agree
 
 CHECK = "check"
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 
+from surefoot.audit.computations import Computation
 from surefoot.errors import ToolError
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.numbers import as_number
 from surefoot.research.case import Case
 from surefoot.research.grounding import computed
 from surefoot.research.log import Attempt, tries, weakened
 from surefoot.tools.tool import Observation
+from surefoot.values.numbers import as_number
 
 END_OF_CODE = "\n```\n"
 """What follows it only explains the code."""

@@ -4,13 +4,8 @@ import re
 from contextlib import suppress
 from itertools import groupby
 
-from surefoot.answers.values import agree
+from surefoot.audit.computations import Computation
 from surefoot.errors import ServiceUnavailable, ToolError
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.lines import locator, row_text
-from surefoot.evidence.matching import items_of
-from surefoot.evidence.ranking import LineRef
-from surefoot.evidence.sources import Table
 from surefoot.research.case import Case
 from surefoot.research.grounding import is_choice, locate
 from surefoot.research.log import Proposal, attempts, verdicts
@@ -18,7 +13,12 @@ from surefoot.research.misreading import DEPENDS, UNTESTED, obstacle
 from surefoot.research.tally import Candidate, tally
 from surefoot.research.trace import with_trace
 from surefoot.results import Abstention, Evidence, Result, SourceRow
+from surefoot.sources.lines import locator, row_text
+from surefoot.sources.ranking import LineRef
+from surefoot.sources.source import Table
 from surefoot.tools.catalogue import tables_of
+from surefoot.values.equality import agree
+from surefoot.values.matching import items_of
 
 MAX_ROWS = 50
 PASSAGE_CHARACTERS = 1500

@@ -10,13 +10,13 @@ from typing import TypeVar
 from urllib.parse import urldefrag
 
 from surefoot.errors import ToolError
-from surefoot.evidence.matching import find
-from surefoot.evidence.sources import Source
 from surefoot.research.case import Case
+from surefoot.sources.source import Source
 from surefoot.tools.addresses import named_in
 from surefoot.tools.tool import Kind
 from surefoot.tools.visit_webpage import last_day
 from surefoot.tools.web_search import extract, search
+from surefoot.values.matching import find
 from surefoot.web.browser import Hit
 from surefoot.web.guard import Unreachable
 

@@ -3,21 +3,21 @@
 import re
 from collections.abc import Sequence
 
-from surefoot.answers.form import Form
-from surefoot.answers.formatting import format_answer, tidy
-from surefoot.answers.values import agree, quantity
-from surefoot.evidence.computations import VERDICTS, Computation
-from surefoot.evidence.dates import dates_in
-from surefoot.evidence.matching import Span, find, find_all, items_of, tokens
-from surefoot.evidence.numbers import Number, numbers_in
-from surefoot.evidence.ranking import ASIDE, LineRef
-from surefoot.evidence.terms import STOP_WORDS, fold, terms
-from surefoot.evidence.units import unit_among
-from surefoot.evidence.view import View
+from surefoot.audit.computations import VERDICTS, Computation
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
 from surefoot.research.log import TWO_ROUTES, TWO_SAMPLES, Attempt, Proposal, weakened
 from surefoot.research.misreading import cleared
+from surefoot.sources.ranking import ASIDE, LineRef
+from surefoot.sources.view import View
+from surefoot.values.dates import dates_in
+from surefoot.values.equality import agree, quantity
+from surefoot.values.form import Form
+from surefoot.values.formatting import format_answer, tidy
+from surefoot.values.matching import Span, find, find_all, items_of, tokens
+from surefoot.values.numbers import Number, numbers_in
+from surefoot.values.terms import STOP_WORDS, fold, terms
+from surefoot.values.units import unit_among
 
 
 def proposing(

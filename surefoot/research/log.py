@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from surefoot.answers.form import Form
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.ranking import LineRef
+from surefoot.audit.computations import Computation
 from surefoot.policy.operations import News
 from surefoot.results import Abstention, Basis, Decision, Usage
 from surefoot.results.records import Record
+from surefoot.sources.ranking import LineRef
 from surefoot.tools.tool import Kind
+from surefoot.values.form import Form
 
 AnswerType = Literal["name", "number", "date", "yes_no", "list", "phrase"]
 Approach = Literal["look up", "link", "calculate", "solve"]

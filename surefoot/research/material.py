@@ -1,10 +1,10 @@
 """What a route is shown: all of the material if it is short, and else its best lines, with the
 likeliest table whole if that fits."""
 
-from surefoot.evidence.ranking import LineRef
-from surefoot.evidence.view import View
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
+from surefoot.sources.ranking import LineRef
+from surefoot.sources.view import View
 
 FEW_LINES = 330
 FIRST_READING = 650

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from surefoot.evidence.library import Library
-from surefoot.evidence.ranking import LineRef
 from surefoot.models.embedding import store
 from surefoot.settings import Settings
+from surefoot.sources.library import Library
+from surefoot.sources.ranking import LineRef
 from surefoot.stop import Stop
 
 FEWEST_LINES, MOST_LINES = 20, 3000

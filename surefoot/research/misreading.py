@@ -3,13 +3,13 @@
 Only a query is run again on each reading of the cells, and over all of a table's files.
 """
 
-from surefoot.answers.values import agree, quantity
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.ranking import LineRef
+from surefoot.audit.computations import Computation
 from surefoot.research.attachments import FolderFile
 from surefoot.research.case import Case
 from surefoot.research.log import Proposal, attempts
+from surefoot.sources.ranking import LineRef
 from surefoot.tools.catalogue import tables_of
+from surefoot.values.equality import agree, quantity
 
 DEPENDS = "The answer depends on something that the files leave open."
 UNTESTED = (

@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from surefoot.answers.form import Form
 from surefoot.errors import BadReply, RunOn
-from surefoot.evidence.matching import find
-from surefoot.evidence.numbers import numbers_in
 from surefoot.models.session import Prompt
 from surefoot.research.asked_form import asked_form
 from surefoot.research.case import Case
 from surefoot.research.log import AnswerType, Approach, Plan, Planned
+from surefoot.values.form import Form
+from surefoot.values.matching import find
+from surefoot.values.numbers import numbers_in
 
 
 class Outline(BaseModel):

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from surefoot.corpus.search import Found
 from surefoot.errors import UnreadableFile, UsageError
-from surefoot.evidence.sources import Passage, Source
 from surefoot.readers.perception import Perception
-from surefoot.readers.text import read_text
+from surefoot.readers.text.plain import read_text
 from surefoot.research.attachments import read_all
 from surefoot.research.case import Case
 from surefoot.research.log import Prepared
 from surefoot.results import Attachment, Document
 from surefoot.results.agent import MAX_QUESTION_CHARACTERS
+from surefoot.sources.source import Passage, Source
 from surefoot.tools.tool import Kind
 
 HITS_BY_MEANING = 3

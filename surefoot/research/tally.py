@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from surefoot.answers.values import agree, overlap, quantity
 from surefoot.research.log import TWO_ROUTES, Attempt, Log, Proposal, attempts, verdicts
+from surefoot.values.equality import agree, overlap, quantity
 
 FURTHER_SAMPLE = 0.5
 DECLINED = 0.5

@@ -3,13 +3,13 @@ its yes or no tells nothing, so its validation is a second reading that is not t
 
 import re
 
-from surefoot.answers.formatting import format_answer
-from surefoot.answers.values import agree, overlap
 from surefoot.research.case import Case
 from surefoot.research.log import Verdict
 from surefoot.research.routes.skim import skim
 from surefoot.research.tally import Candidate
 from surefoot.research.validation import dossier
+from surefoot.values.equality import agree, overlap
+from surefoot.values.formatting import format_answer
 
 CONFIDENT = 0.12
 

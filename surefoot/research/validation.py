@@ -4,10 +4,7 @@ import ast
 from dataclasses import replace
 from itertools import permutations
 
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.ranking import LineRef
-from surefoot.evidence.terms import terms
-from surefoot.evidence.view import View
+from surefoot.audit.computations import Computation
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
 from surefoot.research.endings import supporting_lines
@@ -15,7 +12,10 @@ from surefoot.research.grounding import is_choice
 from surefoot.research.log import Proposal, Verdict
 from surefoot.research.material import FEW_LINES, view_of
 from surefoot.research.tally import HOPELESS, Candidate
+from surefoot.sources.ranking import LineRef
+from surefoot.sources.view import View
 from surefoot.tools.catalogue import described
+from surefoot.values.terms import terms
 
 INSTRUCTIONS = (
     "Say whether the evidence shows that the proposed answer to the question is right. Every"

@@ -9,7 +9,7 @@ from typing import Literal
 from procrastinate import App, SyncPsycopgConnector
 from pydantic import BaseModel, ConfigDict
 
-from surefoot import door
+from surefoot import graph_loader
 from surefoot.errors import Cancelled, DeadlineExceeded, SurefootError
 from surefoot.results import Result, Task
 from surefoot.results.postgres import Postgres, Statements
@@ -51,7 +51,7 @@ class Queue:
         self.name = hashlib.sha256(settings.profile.encode()).hexdigest()[:24]
         self._app = App(connector=SyncPsycopgConnector())
         # This sets LangGraph's tables up, which cannot be done inside a later transaction.
-        door.forget(settings, "none")
+        graph_loader.forget(settings, "none")
 
     def add(self, key: str, task: Task, *, owner: str | None = None, again: bool = False) -> bool:
         """False if it waits already or, unless `again`, has an answer or an abstention."""
@@ -70,7 +70,7 @@ class Queue:
                 ).rowcount:
                     return False
                 if again:
-                    door.forget(self.settings, key)
+                    graph_loader.forget(self.settings, key)
                 self._hand_out(sql, key, self.name, 0)
             return True
 
@@ -104,7 +104,7 @@ class Queue:
             if ended:
                 self.table.save(key, result)
             if ended and ended[0] is not None and result.status == "failed":
-                door.forget(self.settings, key)
+                graph_loader.forget(self.settings, key)
 
     def excuse(self, job_ids: Sequence[int]) -> None:
         """These were broken off by something other than the worker's death."""
@@ -166,7 +166,7 @@ class Queue:
                     self._erase(sql, key, is_finished, owner)
 
     def _erase(self, sql: Statements, key: str, is_finished: bool, owner: str | None) -> None:
-        door.forget(self.settings, key)
+        graph_loader.forget(self.settings, key)
         sql.execute("DELETE FROM exchanges WHERE key = :key AND settled = 0", {"key": key})
         if is_finished:
             sql.execute("DELETE FROM work WHERE key = :key AND task IS NULL", {"key": key})

@@ -10,6 +10,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from surefoot.corpus.choose import uses_sample
 from surefoot.errors import SurefootError
 from surefoot.results.agent import MAX_QUESTION_CHARACTERS
+from surefoot.runs.shared import open_queue
 from surefoot.service.access import Access
 from surefoot.service.answers import STATUS_OF_FAILURE, answer_routes
 from surefoot.service.gate import DOCS_FILES, Gate, json_response
@@ -19,7 +20,6 @@ from surefoot.service.pages import page_routes
 from surefoot.service.schemas import MAX_FILES, Info, Limits
 from surefoot.service.workers import Workers
 from surefoot.settings import Settings
-from surefoot.terminal.sharing import open_queue
 
 
 def create_app(settings: Settings, agent: LazyAgent, workers: Workers, access: Access) -> FastAPI:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from surefoot.errors import UnreadableFile
 from surefoot.readers.archive import MAX_NESTING
 from surefoot.readers.formats import failures_named
-from surefoot.readers.mail import Mail, is_mail, open_mail
+from surefoot.readers.mail.message import Mail, is_mail, open_mail
 from surefoot.readers.package import Package
 from surefoot.results import Attachment
 from surefoot.settings import ServiceSettings

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import compress, count, repeat
 from typing import cast
 
-from surefoot.evidence.sources import Cell
+from surefoot.sources.source import Cell
 from surefoot.tables.dates import is_date, read_dates
 from surefoot.tables.numbers import CODE, read_numbers
 from surefoot.tables.reading import FOOTNOTE, Reading, is_lost, quoted, sample_of, without

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from surefoot.errors import ToolError
-from surefoot.evidence.sources import Table
 from surefoot.results import SourceRow
 from surefoot.sandbox.child import Message
+from surefoot.sources.source import Table
 from surefoot.stop import Stop
 from surefoot.tables import notes
 from surefoot.tables.advice import advice

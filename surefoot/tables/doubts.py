@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from surefoot.evidence.lines import column_letters
-from surefoot.evidence.numbers import as_number
+from surefoot.sources.lines import column_letters
 from surefoot.tables.measures import unit_in
 from surefoot.tables.numbers import is_implied, singular
 from surefoot.tables.reading import Gravity, is_lost, listed, quoted
 from surefoot.tables.shapes import respelled
 from surefoot.tables.stack import Column, Stack, Variant
 from surefoot.tables.usage import Usage
+from surefoot.values.numbers import as_number
 
 MAX_PROBES = 4
 """Of the constants in a query, and of the units in a column."""

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from surefoot.evidence.units import unit_at_start
 from surefoot.tables.locales import MONTHS
 from surefoot.tables.numbers import singular
 from surefoot.tables.reading import Reading, sample_of
 from surefoot.tables.shapes import MONEY, parse_shape, shapes_of
+from surefoot.values.units import unit_at_start
 
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]\d(?:\.\d{1,3})?)(?![\d:.]| ?[aApP]\.?[mM])")
 _SECONDS = re.compile(r"\d\d?\.\d{1,3}")

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from surefoot.errors import ToolError
-from surefoot.evidence.sources import Source
+from surefoot.sources.source import Source
 from surefoot.tables.names import keys_of
 from surefoot.tables.typed import Member, TypedTable, Vectors, type_table
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from surefoot.evidence.sources import Part, Table
+from surefoot.sources.source import Part, Table
 from surefoot.tables.columns import read_column, texts_of
 from surefoot.tables.measures import measure_of
 from surefoot.tables.names import keys_of

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote, urldefrag
 
 from surefoot.errors import ToolError
-from surefoot.evidence.view import View
+from surefoot.sources.view import View
 from surefoot.tools.tool import Workspace
 
 _URL = re.compile(r"(?:https?://|www\.)[^\s<>\"“”]+", re.IGNORECASE)

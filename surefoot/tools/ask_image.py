@@ -1,9 +1,9 @@
 from pydantic import BaseModel
 
 from surefoot.errors import ToolError, UnreadableFile
-from surefoot.evidence.sources import Passage, Picture, Source
-from surefoot.evidence.view import View
 from surefoot.policy.operations import MODEL_CALL
+from surefoot.sources.source import Passage, Picture, Source
+from surefoot.sources.view import View
 from surefoot.tools.tool import Observation, Tool, Words, Workspace
 
 

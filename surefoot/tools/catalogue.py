@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from surefoot.evidence.lines import locator, row_text
-from surefoot.evidence.sources import Table
-from surefoot.evidence.tokens import estimate_tokens
+from surefoot.sources.lines import locator, row_text
+from surefoot.sources.source import Table
+from surefoot.sources.tokens import estimate_tokens
 from surefoot.tables.definition import definition
 from surefoot.tables.gathering import NOT_READ, gathered, places_of
 from surefoot.tables.typed import Member

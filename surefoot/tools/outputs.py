@@ -1,8 +1,8 @@
 """The output of code, filed as a source."""
 
-from surefoot.evidence.computations import Computation, Premises
-from surefoot.evidence.sources import Passage, Source, Table
-from surefoot.evidence.view import View
+from surefoot.audit.computations import Computation, Premises
+from surefoot.sources.source import Passage, Source, Table
+from surefoot.sources.view import View
 from surefoot.tools.tool import Observation, Workspace
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, islice, zip_longest
 
-from surefoot.evidence.ranking import LineRef
+from surefoot.sources.ranking import LineRef
 from surefoot.tools.tool import Observation, Workspace
 
 OPENING_LINES = 3

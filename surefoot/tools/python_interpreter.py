@@ -4,14 +4,14 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from surefoot.audit.computations import Computation
+from surefoot.audit.programs import audit_program
 from surefoot.errors import ToolError
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.programs import audit_program
-from surefoot.evidence.sources import Passage
-from surefoot.evidence.view import View
 from surefoot.policy.operations import LOCAL_SEARCH
 from surefoot.sandbox.libraries import importable
 from surefoot.sandbox.python import Limits, Tables, run_python
+from surefoot.sources.source import Passage
+from surefoot.sources.view import View
 from surefoot.tables.export import typed_rows
 from surefoot.tools.catalogue import tables_of
 from surefoot.tools.outputs import filed, observed, premises

@@ -1,10 +1,10 @@
 from pydantic import BaseModel
 
+from surefoot.audit.computations import Computation
 from surefoot.errors import ToolError
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.sources import Table
-from surefoot.evidence.view import View
 from surefoot.policy.operations import LOCAL_SEARCH
+from surefoot.sources.source import Table
+from surefoot.sources.view import View
 from surefoot.tools.catalogue import tables_of
 from surefoot.tools.outputs import filed, observed, premises
 from surefoot.tools.tool import Observation, Tool, Workspace
@@ -16,7 +16,7 @@ class Arguments(BaseModel):
 
 def run(arguments: Arguments, work: Workspace, view: View) -> Observation:
     # Imported here: it is slow to load, and most questions never need it.
-    from surefoot.evidence.queries import audit_query
+    from surefoot.audit.queries import audit_query
 
     tables_of(work)
     found = work.database.query(arguments.sql, work.perception.stop, for_one_value=True)

@@ -1,8 +1,8 @@
 from pydantic import BaseModel
 
 from surefoot.errors import ToolError
-from surefoot.evidence.view import LineNumber, View
 from surefoot.policy.operations import LOCAL_SEARCH
+from surefoot.sources.view import LineNumber, View
 from surefoot.tools import search_documents
 from surefoot.tools.tool import Observation, Tool, Workspace
 

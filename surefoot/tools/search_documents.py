@@ -1,7 +1,7 @@
 from pydantic import BaseModel
 
-from surefoot.evidence.view import View
 from surefoot.policy.operations import LOCAL_SEARCH
+from surefoot.sources.view import View
 from surefoot.tools.tool import Observation, Tool, Words, Workspace
 
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, Field
 
-from surefoot.evidence.computations import Computation
-from surefoot.evidence.library import Library
-from surefoot.evidence.ranking import LineRef
-from surefoot.evidence.sources import Source
-from surefoot.evidence.view import View
+from surefoot.audit.computations import Computation
 from surefoot.readers.perception import Perception
 from surefoot.results import Task
+from surefoot.sources.library import Library
+from surefoot.sources.ranking import LineRef
+from surefoot.sources.source import Source
+from surefoot.sources.view import View
 from surefoot.tables.database import Database
 from surefoot.web.browser import Browser
 

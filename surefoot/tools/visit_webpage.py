@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from surefoot.errors import ToolError
-from surefoot.evidence.sources import Source
-from surefoot.evidence.view import View
 from surefoot.policy.operations import WEB_CALL
+from surefoot.sources.source import Source
+from surefoot.sources.view import View
 from surefoot.tools.addresses import permitted, spelt_out
 from surefoot.tools.overview import overview
 from surefoot.tools.tool import Address, Observation, Tool, Words, Workspace

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from surefoot.evidence.view import View
 from surefoot.policy.operations import WEB_CALL
+from surefoot.sources.view import View
 from surefoot.tools.addresses import permitted
 from surefoot.tools.tool import Address, Observation, Tool, Words, Workspace
 from surefoot.tools.visit_webpage import opened

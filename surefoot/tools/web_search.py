@@ -1,8 +1,8 @@
 from pydantic import BaseModel
 
-from surefoot.evidence.sources import Passage, Source
-from surefoot.evidence.view import View
 from surefoot.policy.operations import WEB_CALL
+from surefoot.sources.source import Passage, Source
+from surefoot.sources.view import View
 from surefoot.tools.tool import Observation, Tool, Words, Workspace
 from surefoot.web.browser import Hit
 

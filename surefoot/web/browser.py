@@ -10,14 +10,14 @@ from dataclasses import asdict, replace
 from urllib.parse import urldefrag, urljoin
 
 from surefoot.errors import ServiceUnavailable, ToolError, UnreadableFile
-from surefoot.evidence.lines import row_text
-from surefoot.evidence.sources import Passage, Source
 from surefoot.readers.media.frames import read_frames
 from surefoot.readers.media.senses import Lacking, model_for
 from surefoot.readers.media.speech import read_speech
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
 from surefoot.settings import Settings
+from surefoot.sources.lines import row_text
+from surefoot.sources.source import Passage, Source
 from surefoot.stop import Stop
 from surefoot.web import chromium, error_pages, rendering, video, wayback, wikipedia, youtube
 from surefoot.web.addresses import has_route, web_url

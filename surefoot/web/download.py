@@ -11,9 +11,9 @@ from urllib.parse import unquote, urljoin, urlsplit
 import requests
 
 from surefoot.errors import ToolError, UnreadableFile
-from surefoot.evidence.sources import Link, Source
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Link, Source
 from surefoot.web.addresses import web_url
 
 _HTML = ("text/html", "application/xhtml+xml")
@@ -74,7 +74,7 @@ def download_of(response: requests.Response, *, origin: str, date: str, url: str
 
 def sources_of(download: Download, perception: Perception) -> list[Source]:
     from surefoot.readers.formats import read
-    from surefoot.readers.html import read_html
+    from surefoot.readers.text.html import read_html
 
     try:
         if download.is_html:

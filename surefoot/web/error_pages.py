@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import requests
 
 from surefoot.errors import ToolError
-from surefoot.evidence.sources import Passage, Source
+from surefoot.sources.source import Passage, Source
 
 MAX_NOTICE_CHARACTERS = 1500
 """A longer page is about an error, not an error itself."""

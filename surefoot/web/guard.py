@@ -13,10 +13,10 @@ from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection
 from urllib3.exceptions import HTTPError
 
+from surefoot.blocking import within
 from surefoot.errors import ToolError
 from surefoot.network import ca_bundle, proxy_for
 from surefoot.stop import Stop
-from surefoot.waiting import within
 from surefoot.web.addresses import host_and_port, is_listed, is_public
 
 MAX_BYTES = 50_000_000

@@ -16,7 +16,7 @@ from urllib.parse import urldefrag
 import requests
 
 from surefoot.errors import SurefootError, ToolError
-from surefoot.evidence.sources import Passage, Source
+from surefoot.sources.source import Passage, Source
 from surefoot.stop import Stop
 from surefoot.web import chromium, error_pages, guard
 from surefoot.web.addresses import has_route, web_url

@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
+from surefoot.blocking import within
 from surefoot.errors import ToolError
 from surefoot.network import ca_bundle, proxy_for, share_with_libraries
 from surefoot.results import Attachment
 from surefoot.stop import Stop
-from surefoot.waiting import within
 from surefoot.web.client import Client
 from surefoot.web.pacing import Busy
 from surefoot.web.youtube import SERVICE, watch_url

@@ -11,8 +11,8 @@ from xml.etree.ElementTree import ParseError
 import requests
 
 from surefoot.errors import ToolError
-from surefoot.evidence.sources import Passage, Source
 from surefoot.readers.media.clock import clock
+from surefoot.sources.source import Passage, Source
 from surefoot.stop import Stop
 from surefoot.web.client import Client
 from surefoot.web.download import fetched_today

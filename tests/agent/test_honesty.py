@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from surefoot.evidence.matching import find
 from surefoot.results import Attachment, Task
+from surefoot.values.matching import find
 from tests.standins.agent import answer, operations, scripted, task
 from tests.standins.brains import Seen, faithful, lying, plan, saying, script, turn, yes
 from tests.standins.ollama import HttpStatus, Stall

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from surefoot.corpus import commands
+from surefoot.cli import corpus as commands
 from surefoot.corpus.index import Corpus
 from surefoot.errors import ModelError
 from surefoot.readers.perception import Perception

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from surefoot.corpus import commands
+from surefoot.cli import corpus as commands
 from surefoot.corpus.choose import corpus_search, uses_sample
 from surefoot.corpus.index import Corpus
 from surefoot.errors import UsageError

@@ -6,7 +6,8 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
-from surefoot.corpus import commands, files, freshness, reading
+from surefoot.cli import corpus as commands
+from surefoot.corpus import files, freshness, reading
 from surefoot.corpus.index import Corpus
 from surefoot.tables import store
 

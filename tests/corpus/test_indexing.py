@@ -10,7 +10,8 @@ import pytest
 from filelock import FileLock
 from PIL import Image
 
-from surefoot.corpus import commands, reading
+from surefoot.cli import corpus as commands
+from surefoot.corpus import reading
 from surefoot.corpus.names import database_path
 from surefoot.errors import SurefootError, UsageError
 from surefoot.settings import Settings

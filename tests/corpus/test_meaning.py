@@ -4,13 +4,14 @@ from contextlib import closing
 
 import pytest
 
-from surefoot.corpus import commands, vectors
+from surefoot.cli import corpus as commands
+from surefoot.corpus import vectors
 from surefoot.corpus.hits import find_hits
 from surefoot.corpus.index import Corpus
 from surefoot.corpus.windows import windows_of
-from surefoot.evidence.sources import Source, Table
 from surefoot.models.embedding.embedder import Embedder
 from surefoot.settings import Settings
+from surefoot.sources.source import Source, Table
 from tests.corpus.made_up_model import write_model
 
 

@@ -8,15 +8,16 @@ from hypothesis import settings as trials
 from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
-from surefoot.corpus import commands, ranking
+from surefoot.cli import corpus as commands
+from surefoot.corpus import ranking
 from surefoot.corpus.choose import corpus_search
 from surefoot.corpus.chunks import CHUNK_CHARACTERS, chunks_of
 from surefoot.corpus.hits import find_hits
 from surefoot.corpus.retrievers import open_retriever
 from surefoot.corpus.sample import search_sample
 from surefoot.errors import ServiceUnavailable, UsageError
-from surefoot.evidence.sources import Passage, Source
 from surefoot.settings import Settings
+from surefoot.sources.source import Passage, Source
 from tests.standins.server import LoopbackServer, Response, as_json
 
 

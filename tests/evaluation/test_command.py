@@ -3,8 +3,8 @@ from contextlib import nullcontext
 
 import pytest
 
+from surefoot.cli.evaluation import evaluate
 from surefoot.errors import UsageError
-from surefoot.evaluation.command import evaluate
 from surefoot.results import Result, Usage
 from surefoot.results.table import ResultsTable
 from surefoot.runs.batch import Batch, Options

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Table
-from surefoot.readers.grid import Grid, blocks_of
+from surefoot.readers.sheets.grid import Grid, blocks_of
+from surefoot.sources.source import Table
 
 CLEAN = "name,city,amount\nAnn,Oslo,12\nBob,Rome,7\nCy,Bern,30\n"
 ROWS = [["Ann", "Oslo", "12"], ["Bob", "Rome", "7"], ["Cy", "Bern", "30"]]

@@ -3,8 +3,8 @@
 import pytest
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.lines import lines_of
-from surefoot.evidence.sources import Passage
+from surefoot.sources.lines import lines_of
+from surefoot.sources.source import Passage
 from tests.readers.samples import DOC, ODT_PARTS, PPT, RTF, word, zipped
 
 PORTS = [["Port", "in", "out"], ["Oslo", "1", "2"], ["Oslo", "closed", "closed"]]

@@ -1,7 +1,7 @@
 import pytest
 
 from surefoot.errors import UnreadableFile
-from surefoot.readers.html import read_html
+from surefoot.readers.text.html import read_html
 
 
 def page(body, **options):

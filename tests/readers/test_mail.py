@@ -2,8 +2,8 @@ import pytest
 from compressed_rtf import compress
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.lines import lines_of
 from surefoot.readers import package
+from surefoot.sources.lines import lines_of
 from tests.readers.samples import MSG, compound, mail, outlook, zipped
 
 

@@ -8,7 +8,7 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Passage
+from surefoot.sources.source import Passage
 
 BOX = (0, 0, 10**6, 10**6)
 

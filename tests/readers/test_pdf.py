@@ -13,13 +13,13 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.lines import lines_of
-from surefoot.evidence.sources import Passage
 from surefoot.readers.media import image
 from surefoot.readers.pdf.geometry import Line, Rule, Word
 from surefoot.readers.pdf.layout import Layout
 from surefoot.readers.pdf.pages import Page
 from surefoot.readers.pdf.words import _right_to_left
+from surefoot.sources.lines import lines_of
+from surefoot.sources.source import Passage
 
 PROSE = (
     "The harbour was dredged in 1911 by a crew that Captain Ingrid Halvorsen had brought from"

@@ -5,9 +5,9 @@ import textwrap
 import pytest
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.lines import lines_of
 from surefoot.readers.formats import can_read
 from surefoot.readers.render import render
+from surefoot.sources.lines import lines_of
 
 PROSE = (
     "The harbour was dredged in 1911 by a crew that Captain Ingrid Halvorsen had brought from"

@@ -11,7 +11,7 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Color, Font, PatternFill
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.lines import lines_of
+from surefoot.sources.lines import lines_of
 
 
 @pytest.fixture

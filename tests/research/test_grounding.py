@@ -6,16 +6,16 @@ from dataclasses import replace
 import pytest
 
 from graph.assembly import Assembly
-from surefoot.answers.form import Form
-from surefoot.evidence.library import Library
-from surefoot.evidence.sources import Passage, Source, Table
-from surefoot.evidence.view import View
 from surefoot.research.case import Strategy
 from surefoot.research.grounding import TWO_ROUTES, TWO_SAMPLES, computed, ground
 from surefoot.research.log import Plan, Planned, Prepared
 from surefoot.results import Attachment, Task
+from surefoot.sources.library import Library
+from surefoot.sources.source import Passage, Source, Table
+from surefoot.sources.view import View
 from surefoot.stop import Stop
 from surefoot.tools import python_interpreter, query_table
+from surefoot.values.form import Form
 
 MEDALS = Table(columns=["Team", "Gold", "Silver"], rows=[["Peru", 3, 1], ["Mali", 2, 4]])
 FIGS = "Al has 17 figs and buys 25. What then?"

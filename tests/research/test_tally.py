@@ -1,4 +1,4 @@
-from surefoot.evidence.computations import Computation
+from surefoot.audit.computations import Computation
 from surefoot.research.log import Attempt, Proposal, Verdict
 from surefoot.research.tally import leader, tally
 

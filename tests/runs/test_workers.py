@@ -12,8 +12,8 @@ import pytest
 
 from surefoot.errors import DatabaseDown, UsageError
 from surefoot.results import Result
+from surefoot.runs.shared import open_queue
 from surefoot.settings import Settings
-from surefoot.terminal.sharing import open_queue
 from tests.standins.agent import ROOT, surefoot, task
 from tests.standins.brains import Seen, faithful
 from tests.standins.ollama import FakeOllama

@@ -9,13 +9,13 @@ import psutil
 import pytest
 
 from surefoot.errors import Cancelled, UnreadableFile
-from surefoot.evidence.library import Library
-from surefoot.evidence.sources import Passage, Source
 from surefoot.readers.formats import read
 from surefoot.results import Attachment
 from surefoot.service.expansion import check_expansion
 from surefoot.service.schemas import AnswerRequest
 from surefoot.settings import ServiceSettings
+from surefoot.sources.library import Library
+from surefoot.sources.source import Passage, Source
 from surefoot.stop import Stop
 from tests.readers.samples import mail
 from tests.service.process import serving

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from surefoot.terminal.sharing import open_queue
+from surefoot.runs.shared import open_queue
 from tests.standins.agent import scripted
 from tests.standins.brains import Seen, faithful
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from surefoot.corpus import commands
+from surefoot.cli import corpus as commands
 from surefoot.results import Result
 from surefoot.service.lazy import LazyAgent
 from surefoot.service.mcp import create_server

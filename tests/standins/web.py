@@ -21,8 +21,8 @@ from socketserver import TCPServer
 from unittest import mock
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
-from surefoot.evidence.terms import terms
 from surefoot.settings import WebSettings
+from surefoot.values.terms import terms
 
 SEARCH, WIKI, CDX, CAPTURES = "/search", "/w/api.php", "/cdx/search/cdx", "/web/"
 PLAYER = "/youtube/player"

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from surefoot.evidence.sources import Table
+from surefoot.sources.source import Table
 from surefoot.stop import Stop
 from surefoot.tables.database import Database
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from surefoot.errors import UsageError
-from surefoot.evidence.sources import Table
+from surefoot.sources.source import Table
 from surefoot.stop import Stop
 from surefoot.tables.database import Database
 from surefoot.tables.typed import member_of

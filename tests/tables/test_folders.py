@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from surefoot.corpus import commands
+from surefoot.cli import corpus as commands
+from surefoot.cli import sql as sql_verb
+from surefoot.cli.perception import lazy_perception
 from surefoot.errors import UnreadableFile
 from surefoot.research import attachments
 from surefoot.research.attachments import attachments_of
 from surefoot.results import Attachment, Task
-from surefoot.terminal import querying
-from surefoot.terminal.seeing import lazy_perception
 from tests.standins.agent import answer
 from tests.standins.brains import plan, script, yes
 
@@ -32,7 +32,7 @@ def sql(settings, capsys):
     def run(query, *paths):
         capsys.readouterr()
         with lazy_perception(settings, yes=False) as perception:
-            querying.sql(settings, query, paths, perception, as_json=True)
+            sql_verb.sql(settings, query, paths, perception, as_json=True)
         reply = json.loads(capsys.readouterr().out)
         return reply["rows"], " ".join(reply["warnings"])
 

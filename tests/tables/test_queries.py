@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from surefoot.errors import Cancelled, ToolError
-from surefoot.evidence.sources import Table
+from surefoot.sources.source import Table
 from surefoot.stop import Stop
 from surefoot.tables.database import Database, Limits
 

@@ -16,10 +16,10 @@ from babel.numbers import format_currency, format_decimal
 from openpyxl import Workbook
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Table
 from surefoot.readers.formats import read
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Table
 from surefoot.stop import Stop
 from surefoot.tables.database import Database
 from surefoot.tables.typed import member_of

@@ -9,9 +9,9 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from surefoot.errors import ServiceUnavailable, ToolError
-from surefoot.evidence.library import Library
 from surefoot.results import Task
 from surefoot.settings import Settings
+from surefoot.sources.library import Library
 from surefoot.stop import Stop
 from surefoot.tools import web_search
 from surefoot.web.browser import Browser, Hit

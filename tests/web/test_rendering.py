@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from surefoot.errors import Cancelled, ToolError
-from surefoot.evidence.sources import Passage
+from surefoot.sources.source import Passage
 from surefoot.web import chromium, rendering
 from tests.standins.media import perception_of
 from tests.standins.web import FakeWeb, Reply, as_json

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Passage, Picture, Source
 from surefoot.models.backend import Media
 from surefoot.models.session import Session
 from surefoot.readers.media import moments
@@ -13,6 +12,7 @@ from surefoot.readers.media.image import see
 from surefoot.readers.media.senses import Lacking, model_for, perceive_once
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Passage, Picture, Source
 
 FRAME_PROMPT = """\
 This is one frame of a video. In a few sentences, say what it shows that bears on the question \

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 
 from surefoot.errors import ToolError, UnreadableFile
-from surefoot.evidence.sources import Passage, Picture, Source
 from surefoot.models.backend import Completion, Media
 from surefoot.models.session import Session
 from surefoot.readers.media import ocr
 from surefoot.readers.media.senses import Lacking, model_for, perceive_once
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Passage, Picture, Source
 
 READ_PROMPT = """\
 Copy out all the text in this picture exactly, in reading order, a line for a line. Write each \

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from surefoot.evidence.sources import Passage
-from surefoot.evidence.terms import terms
 from surefoot.readers.media.clock import times_in
+from surefoot.sources.source import Passage
+from surefoot.values.terms import terms
 
 MAX_FRAMES = 16
 MAX_AIMED = 9

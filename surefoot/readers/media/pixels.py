@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from PIL import Image, ImageOps, ImageStat
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Picture
+from surefoot.sources.source import Picture
 
 MAX_PIXELS = 80_000_000
 MAX_SIDE = 2048

@@ -1,11 +1,11 @@
 """Audio and video to text: its speech, and its frames."""
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Passage, Source
 from surefoot.readers.media.frames import read_frames
 from surefoot.readers.media.speech import read_speech
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Passage, Source
 
 
 def read_recording(attachment: Attachment, perception: Perception) -> list[Source]:

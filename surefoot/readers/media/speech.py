@@ -9,9 +9,6 @@ from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.numbers import numbers_in
-from surefoot.evidence.sources import Passage, Source
-from surefoot.evidence.terms import fold
 from surefoot.models.backend import Media
 from surefoot.models.session import Session
 from surefoot.readers.media import whisper
@@ -20,6 +17,9 @@ from surefoot.readers.media.memo import memo_key
 from surefoot.readers.media.senses import Lacking, model_for
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
+from surefoot.sources.source import Passage, Source
+from surefoot.values.numbers import numbers_in
+from surefoot.values.terms import fold
 
 if TYPE_CHECKING:
     from surefoot.readers.media.chunks import Chunk

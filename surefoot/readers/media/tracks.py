@@ -11,10 +11,10 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Picture
 from surefoot.readers.media.clock import clock
 from surefoot.readers.media.pixels import MAX_PIXELS, encode
 from surefoot.results import Attachment
+from surefoot.sources.source import Picture
 from surefoot.stop import Stop
 
 RATE = 16_000

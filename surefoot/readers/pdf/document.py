@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from surefoot.errors import UnreadableFile
-from surefoot.evidence.sources import Link, Passage, Picture, Source
-from surefoot.readers.grid import listed
 from surefoot.readers.pdf.layout import Layout
 from surefoot.readers.pdf.pages import Page, Pdf
 from surefoot.readers.perception import Perception
+from surefoot.readers.sheets.grid import listed
 from surefoot.results import Attachment
+from surefoot.sources.source import Link, Passage, Picture, Source
 
 MAX_PAGES = 5000
 MAX_SCANNED_PAGES = 300

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, takewhile
 from statistics import median
 
-from surefoot.evidence.lines import row_text
-from surefoot.evidence.sources import Passage, Table
 from surefoot.readers.header import SAMPLE_ROWS, column_kinds, is_header, is_names, stands_out
 from surefoot.readers.pdf.aligned import aligned_tables
 from surefoot.readers.pdf.flows import flows_of
@@ -16,7 +14,9 @@ from surefoot.readers.pdf.geometry import Found, Line, is_figure, lines_of
 from surefoot.readers.pdf.pages import Page
 from surefoot.readers.pdf.ruled import ruled_tables
 from surefoot.readers.spans import Box, table_of
-from surefoot.readers.wrapping import WORD, joined, unwrapped
+from surefoot.readers.text.wrapping import WORD, joined, unwrapped
+from surefoot.sources.lines import row_text
+from surefoot.sources.source import Passage, Table
 
 MARGIN = 0.08
 """The share of a page's height, at its top and bottom, that holds running heads and feet."""

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from surefoot.evidence.lines import column_letters
 from surefoot.readers.package import Element, Package, check_unpacked, encrypted
 from surefoot.readers.runs import Run, marked
 from surefoot.readers.sheets.marks import Format, Marks, Style, around
 from surefoot.readers.spans import MAX_CELLS, check_size
+from surefoot.sources.lines import column_letters
 
 _NAMESPACE = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 OFFICE, TABLE, TEXT, STYLE = (_NAMESPACE % name for name in ("office", "table", "text", "style"))

@@ -15,16 +15,16 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from surefoot.evidence.lines import column_letters
-from surefoot.evidence.sources import Cell, Link, Passage, Source, Table
-from surefoot.readers.grid import Grid, blocks_of, listed
 from surefoot.readers.package import LEGACY_OFFICE, Package, encrypted
 from surefoot.readers.perception import Perception
 from surefoot.readers.runs import struck_out
+from surefoot.readers.sheets.grid import Grid, blocks_of, listed
 from surefoot.readers.sheets.marks import Marks
 from surefoot.readers.sheets.xlsx import XlsxMarks
 from surefoot.readers.spans import check_repeats, check_size
 from surefoot.results import Attachment
+from surefoot.sources.lines import column_letters
+from surefoot.sources.source import Cell, Link, Passage, Source, Table
 
 _EXACT = 2.0**53
 
@@ -77,9 +77,9 @@ def read_workbook(attachment: Attachment, perception: Perception) -> list[Source
 
 def _read_export(attachment: Attachment, perception: Perception) -> list[Source]:
     """Many sites export a page or tab-separated text under the ending .xls."""
-    from surefoot.readers.delimited import read_delimited
-    from surefoot.readers.html import read_html_file
-    from surefoot.readers.xml import read_xml
+    from surefoot.readers.sheets.delimited import read_delimited
+    from surefoot.readers.text.html import read_html_file
+    from surefoot.readers.text.xml import read_xml
 
     start = attachment.data[:2000].lower()
     if b"<workbook" in start:

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import xlrd
 
-from surefoot.evidence.lines import column_letters
 from surefoot.readers.runs import Run, marked
 from surefoot.readers.sheets.marks import Marks, Style, telling_format
+from surefoot.sources.lines import column_letters
 
 
 class XlsMarks:

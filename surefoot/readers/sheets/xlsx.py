@@ -8,7 +8,7 @@ import html
 import re
 from functools import lru_cache
 
-from surefoot.readers.drawings import Drawings
+from surefoot.readers.office.drawings import Drawings
 from surefoot.readers.package import (
     MAX_UNPACKED_BYTES,
     Element,

@@ -8,13 +8,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from surefoot.errors import ToolError
-from surefoot.evidence.view import LineNumber, View
 from surefoot.policy.operations import MODEL_CALL, News
 from surefoot.research.briefing import briefing
 from surefoot.research.case import Case, Route
 from surefoot.research.grounding import proposing
 from surefoot.research.log import Attempt, attempts, tries
 from surefoot.research.tally import has_a_contender
+from surefoot.sources.view import LineNumber, View
 from surefoot.tools import ask_image
 from surefoot.tools.tool import AnyTool
 from surefoot.tools.toolbox import TOOLS

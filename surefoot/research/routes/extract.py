@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
-from surefoot.answers.values import agree, overlap, quantity
-from surefoot.evidence.computations import VERDICTS
-from surefoot.evidence.matching import items_of, tokens
-from surefoot.evidence.ranking import LineRef
-from surefoot.evidence.terms import fold, terms
-from surefoot.evidence.view import View
+from surefoot.audit.computations import VERDICTS
 from surefoot.models.specialists import Specialists
 from surefoot.models.spelling import BLANK
 from surefoot.policy.operations import SPECIALIST
 from surefoot.research.case import Case, Route
 from surefoot.research.grounding import proposing
 from surefoot.research.log import Attempt, Proposal, Verdict, tries
+from surefoot.sources.ranking import LineRef
+from surefoot.sources.view import View
+from surefoot.values.equality import agree, overlap, quantity
+from surefoot.values.matching import items_of, tokens
+from surefoot.values.terms import fold, terms
 
 RERANKED_LINES = 12
 CONTEXT_TOKENS = 300

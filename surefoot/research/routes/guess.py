@@ -1,10 +1,10 @@
 """The last resort, when no route has put anything forward. It can never become an answer."""
 
-from surefoot.answers.formatting import format_answer, tidy
 from surefoot.policy.operations import MODEL_CALL
 from surefoot.research.case import Case, Route
 from surefoot.research.log import Attempt, attempts
 from surefoot.research.material import FIRST_READING, prompt_over, view_of
+from surefoot.values.formatting import format_answer, tidy
 
 JOB = "Make your best guess, even if you are unsure. Reply with the shortest exact answer alone."
 

@@ -2,13 +2,13 @@
 
 from pydantic import BaseModel, Field
 
-from surefoot.evidence.view import LineNumber
 from surefoot.policy.operations import LOCAL_SEARCH, MODEL_CALL, WEB_CALL, News
 from surefoot.research.case import Case, Route
 from surefoot.research.gathering import Gathered, gather
 from surefoot.research.log import Attempt, Retried, attempts, tries
 from surefoot.research.material import FIRST_READING, prompt_over, view_of
 from surefoot.research.tally import has_a_contender
+from surefoot.sources.view import LineNumber
 from surefoot.tools.tool import Kind, Words
 
 JOB = """\

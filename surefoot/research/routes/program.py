@@ -1,6 +1,5 @@
 """Writes a few lines of Python."""
 
-from surefoot.answers.values import quantity
 from surefoot.models.session import Prompt
 from surefoot.policy.operations import LOCAL_SEARCH, MODEL_CALL
 from surefoot.research.case import Case, Route
@@ -11,6 +10,7 @@ from surefoot.research.tally import Candidate, tally
 from surefoot.tools.catalogue import catalogue, tables_of
 from surefoot.tools.python_interpreter import Arguments
 from surefoot.tools.python_interpreter import run as run_code
+from surefoot.values.equality import quantity
 
 INSTRUCTIONS = """\
 Write a short Python program, standard library only, that works out the answer to the question \

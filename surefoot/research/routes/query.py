@@ -2,13 +2,13 @@
 
 import re
 
-from surefoot.evidence.view import View
 from surefoot.models.session import Prompt
 from surefoot.policy.operations import LOCAL_SEARCH, MODEL_CALL
 from surefoot.research.case import Case, Route
 from surefoot.research.coding import END_OF_CODE, last_error, running
 from surefoot.research.log import Attempt, tries
 from surefoot.research.material import FIRST_READING, kind_of, prompt_over, shows_the_table, view_of
+from surefoot.sources.view import View
 from surefoot.tools import query_table
 from surefoot.tools.catalogue import catalogue, tables_of
 

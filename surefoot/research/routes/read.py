@@ -2,12 +2,6 @@
 
 import re
 
-from surefoot.answers.values import quantity
-from surefoot.evidence.lines import sentences
-from surefoot.evidence.matching import find
-from surefoot.evidence.ranking import LineRef
-from surefoot.evidence.terms import terms
-from surefoot.evidence.view import View
 from surefoot.models.session import Prompt
 from surefoot.policy.operations import LOCAL_SEARCH, MODEL_CALL
 from surefoot.research.case import Case, Route
@@ -15,6 +9,12 @@ from surefoot.research.grounding import proposing
 from surefoot.research.log import Attempt, tries
 from surefoot.research.material import FIRST_READING, kind_of, prompt_over, shows_the_table, view_of
 from surefoot.research.tally import tally
+from surefoot.sources.lines import sentences
+from surefoot.sources.ranking import LineRef
+from surefoot.sources.view import View
+from surefoot.values.equality import quantity
+from surefoot.values.matching import find
+from surefoot.values.terms import terms
 
 # Asked to cite lines, a 3B model copies them out and no longer reasons. So code finds them.
 # Told only to reason, it gives its conclusion first, and bends the facts to fit.

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from surefoot.blocking import within
 from surefoot.network import ca_bundle, proxy_for
 from surefoot.stop import Stop
-from surefoot.waiting import within
 from surefoot.web.client import Client
 from surefoot.web.engines.hit import MAX_HITS, Answer, Hit
 from surefoot.web.pacing import Busy, Service

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surefoot.evidence.sources import Passage
 from surefoot.models.backend import Completion
 from surefoot.readers.media import moments
 from surefoot.readers.media.clock import times_in
 from surefoot.readers.media.frames import read_frames
 from surefoot.results import Attachment
+from surefoot.sources.source import Passage
 from tests.standins.media import Perceiver, main_colour, perception_of, video
 
 pytestmark = pytest.mark.usefixtures("no_extras")

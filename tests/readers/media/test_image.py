@@ -4,11 +4,11 @@ import pytest
 from PIL import ExifTags, Image
 
 from surefoot.errors import ModelUnavailable, ToolError, UnreadableFile
-from surefoot.evidence.sources import Picture
 from surefoot.models.backend import Completion
 from surefoot.readers.media import ocr, pixels
 from surefoot.readers.media.image import ask_picture, read_image, see
 from surefoot.results import Attachment
+from surefoot.sources.source import Picture
 from tests.standins.media import COLOURS, Perceiver, main_colour, perception_of, saved
 
 pytestmark = pytest.mark.usefixtures("no_extras")

@@ -1,1 +1,0 @@
-"""Values: when two answers are the same, and the form in which one is given."""

@@ -1,0 +1,1 @@
+"""What code checks of a query and of a program."""

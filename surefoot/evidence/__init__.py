@@ -1,1 +1,0 @@
-"""Sources, lines, grounding and the answer's format."""
