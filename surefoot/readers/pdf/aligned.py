@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from surefoot.readers.header import kind_of
 from surefoot.readers.pdf.columns import fitted, narrowed, row_of, widened
 from surefoot.readers.pdf.geometry import (
     Columns,
     Found,
     Line,
     figures_in,
+    is_figure,
+    text_of,
     touched,
 )
 from surefoot.readers.pdf.headers import (
@@ -28,6 +31,8 @@ from surefoot.readers.spans import Box
 MAX_ROW_PITCH = 3.2
 """In line heights."""
 MAX_LONE_LINES = 3
+MAX_SECTION_GAP = 4.5
+MAX_SECTION_LABELS = 6
 MAX_RETRIES = 60
 
 _MARKER = re.compile(r"[^\w$€£]|\(?\w{1,3}[.)]|\[\w+\]|\d+(?:\.\d+)+\.?")
@@ -93,12 +98,37 @@ def _runs(lines: list[Line], carried: Columns) -> Iterator[_Run]:
                 body = None if first is None else start + first
                 if first and not given:
                     columns = narrowed(columns, lines[start : start + first], lines[body:end])
+                if body is not None:
+                    end = _last_section(lines, end, columns)
                 yield _Run(start, end, columns, body, goes_on=bool(given))
                 start, floor = end - 1, end
                 break
             # A long list would otherwise be tried again from each of its lines.
             start = start if given else max(start, end - MAX_RETRIES)
         start += 1
+
+
+def _last_section(lines: list[Line], end: int, columns: Columns) -> int:
+    """A table of figures goes on, past blank lines and the labels of its sections, for as long as
+    figures stand in its columns under no new header."""
+    for index in range(end, len(lines)):
+        line = lines[index]
+        is_far = line.top - lines[index - 1].top > MAX_SECTION_GAP * line.height
+        if is_far or index - end > MAX_SECTION_LABELS:
+            break
+        spans = [(cell[0].left, cell[-1].right) for cell in line.cells]
+        places = [touched(span, columns[1:]) for span in spans]
+        values = [text_of(cell) for cell, place in zip(line.cells, places, strict=True) if place]
+        if not values:
+            continue
+        is_placed = [it for it in places if it] == [[n] for n in range(len(columns) - 1)]
+        kinds = {
+            "number" if is_figure(it) and kind_of(it) != "year" else kind_of(it) for it in values
+        }
+        if not is_placed or not kinds <= {"number", "empty"}:
+            break
+        end = index + 1
+    return end
 
 
 def _is_rest(line: Line, above: list[Line], columns: Columns) -> bool:

@@ -16,7 +16,11 @@ COLUMN_GAP = 0.7
 FIGURE_GAP = 0.35
 """Between two figures, which a mere space seldom parts."""
 
-_FIGURE = re.compile(r"[-+−–(]?[$€£¥]?[-−]?\.?\d[\d.,'’]*(?:\^\S+)?[%)*]*")
+_CURRENCIES = "$€£¥"
+_NIL = ("-", "–", "—", "−")
+_FIGURE = re.compile(
+    rf"[-+−–(]?[{_CURRENCIES}]?[-−(]?\.?\d[\d.,'’]*(?:\^\S+)?[%)*]*|[{_CURRENCIES}][-–—−]"
+)
 _THOUSANDS = re.compile(r"[-+−(]?\d{1,3} \d{3}(?![\d])\S*")
 _MARK_FIRST = re.compile(r"^([\u064b-\u0652]+)(.)")
 
@@ -51,16 +55,37 @@ class Rule(NamedTuple):
 
 class Line:
     def __init__(self, words: list[Word]) -> None:
-        self.words = sorted(words, key=lambda word: word.left)
+        self.words = _with_signs(sorted(words, key=lambda word: word.left))
         self.text = text_of(self.words)
         usual = sorted(words, key=lambda word: word.height)[len(words) // 2]
         self.top, self.height = usual.top, max(usual.height, 1)
         self.cells = [[self.words[0]]]
         for before, word in pairwise(self.words):
             gap = (word.left - before.right) / self.height
-            if gap > COLUMN_GAP or (gap > FIGURE_GAP and are_figures(before, word)):
+            is_apart = gap > FIGURE_GAP or word.text[0] in _CURRENCIES
+            if gap > COLUMN_GAP or (is_apart and are_figures(before, word)):
                 self.cells.append([])
             self.cells[-1].append(word)
+
+
+def _with_signs(words: list[Word]) -> list[Word]:
+    """Accounts set a currency sign flush left in its figure's column, and a closing bracket or a
+    percent sign apart from the figure. Each would otherwise make a column of its own."""
+    signs = [n for n, word in enumerate(words) if word.text in _CURRENCIES]
+    # In "12 € 13 €" the signs follow their figures.
+    are_leading = all(
+        n + 1 < len(words) and (is_figure(words[n + 1].text) or words[n + 1].text in _NIL)
+        for n in signs
+    )
+    joined = words[:1]
+    for n, word in enumerate(words[1:], 1):
+        last = joined[-1]
+        is_tail = word.text in (")", "%", ")%") and word.left - last.right < word.height
+        if (are_leading and n - 1 in signs) or (is_tail and is_figure(last.text)):
+            joined[-1] = word._replace(text=last.text + word.text, left=last.left)
+        else:
+            joined.append(word)
+    return joined
 
 
 @dataclass

@@ -9,6 +9,7 @@ from statistics import median
 
 from surefoot.readers.header import SAMPLE_ROWS, column_kinds, is_header, is_names, stands_out
 from surefoot.readers.pdf.aligned import aligned_tables
+from surefoot.readers.pdf.captions import caption
 from surefoot.readers.pdf.flows import flows_of
 from surefoot.readers.pdf.geometry import Found, Line, is_figure, lines_of
 from surefoot.readers.pdf.pages import Page
@@ -20,6 +21,9 @@ from surefoot.sources.source import Passage, Table
 
 MARGIN = 0.08
 """The share of a page's height, at its top and bottom, that holds running heads and feet."""
+HEADING_PAGES = 3
+"""How far a heading reaches. Only large type is known for one, so a cover's title would otherwise
+stand over a whole report."""
 
 _TWO_FIGURES = re.compile(
     r"(?!-?\d{1,3}(?: \d{3})+(?:[.,]\d+)?$)(?:-?\d[\d.,]* )+-?\d*[.,]\d[\d.,]*"
@@ -72,33 +76,42 @@ class Layout:
         self._edges = edges
 
     def blocks(self) -> Iterator[Passage | Table]:
+        passages = list(self._passages())
+        for index, item in enumerate(self._items):
+            if not isinstance(item, _Table):
+                yield passages[index]
+                continue
+            boxes = [
+                [replace(it, text=self._cell(it.text)) if "\n" in it.text else it for it in row]
+                for row in item.found.boxes
+            ]
+            first, last = item.pages[0], item.pages[-1]
+            where = f"page {first}" if first == last else f"pages {first}-{last}"
+            title = caption(passages, index)
+            table = table_of(boxes, name=self._name, title=title, where=where)
+            if table and _is_doubtful(item.found, table):
+                text = "\n".join(row_text([box.text for box in row]) for row in boxes)
+                yield Passage(kind="verbatim", text=text, where=where, heading=title)
+            elif table:
+                yield table
+
+    def _passages(self) -> Iterator[Passage]:
+        """One for each item, under its heading. That of a table is empty."""
         body = max(self._heights, key=self._heights.__getitem__, default=0)
-        heading = ""
+        heading, headed_on = "", 0
         for item in self._items:
             if isinstance(item, Passage):
                 yield item
-            elif isinstance(item, _Table):
-                first, last = item.pages[0], item.pages[-1]
-                where = f"page {first}" if first == last else f"pages {first}-{last}"
-                boxes = [
-                    [
-                        replace(box, text=self._cell(box.text)) if "\n" in box.text else box
-                        for box in row
-                    ]
-                    for row in item.found.boxes
-                ]
-                table = table_of(boxes, name=self._name, title=heading, where=where)
-                if table and _is_doubtful(item.found, table):
-                    text = "\n".join(row_text([box.text for box in row]) for row in boxes)
-                    yield Passage(kind="verbatim", text=text, where=where, heading=heading)
-                elif table:
-                    yield table
-            else:
-                if item.height > 1.12 * body and sum(map(len, item.lines)) < 150:
+                continue
+            page, text = item.pages[0] if isinstance(item, _Table) else item.page, ""
+            if page > headed_on + HEADING_PAGES:
+                heading = ""
+            if isinstance(item, _Paragraph):
+                text = "\n".join(joined(lines, self._words) for lines in unwrapped(item.lines))
+                if item.height > 1.12 * body and len(text) < 150 and WORD.search(text):
                     text = heading = joined(item.lines, self._words)
-                else:
-                    text = "\n".join(joined(lines, self._words) for lines in unwrapped(item.lines))
-                yield Passage(text=text, where=f"page {item.page}", heading=heading)
+                    headed_on = page
+            yield Passage(text=text, where=f"page {page}", heading=heading)
 
     def _cell(self, text: str) -> str:
         return joined(text.split("\n"), self._words)

@@ -33,6 +33,9 @@ def ruled_tables(
                 continue
             if not table.boxes:
                 sides = [side for side in sides_of(sorted(inside), xs[1:-1]) if _is_figures(side)]
+                # A frame that opens on figures has left its header outside, so it parts nothing.
+                if len(sides) == 1 and figures_in(lines_of(sides[0])[0]):
+                    continue
                 framed += sides
                 inside = {word for side in sides for word in side}
             else:
