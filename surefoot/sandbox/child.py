@@ -19,7 +19,7 @@ Cause = Literal["time", "memory", "output", "crash"]
 
 MAX_REPLY_BYTES = 16_000_000
 START_SECONDS = 120
-"""Starting is not counted against a request: on a busy laptop it can take longer than the work."""
+"""The child's start has its own limit: on a busy laptop it can take longer than the request."""
 
 _POLL_SECONDS = 0.02
 _LAUNCH = (
@@ -33,7 +33,7 @@ _INHERITED = (
 
 
 class ChildEnded(Exception):
-    """The child is gone. The message is the last line that it wrote to stderr."""
+    """The child process is gone. The message is the last line that it wrote to stderr."""
 
     def __init__(self, cause: Cause, detail: str = "") -> None:
         super().__init__(detail)
@@ -57,16 +57,16 @@ class Child:
         )
         self._worker: int | None = None
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._complaints: list[bytes] = [b""]
+        self._last_error: list[bytes] = [b""]
         _in_background(_read_replies, self._process.stdout, self._replies)
-        self._listener = _in_background(_keep_last_line, self._process.stderr, self._complaints)
+        self._listener = _in_background(_keep_last_line, self._process.stderr, self._last_error)
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
     def ask(self, request: Message, stop: Stop, seconds: float, megabytes: int) -> Message:
-        """Whatever is raised, the child has been killed."""
+        """Sends a request and waits for the reply. Any exception also kills the child."""
         try:
             if self._worker is None:
                 # On Windows the process that we started is only a launcher of the real one.
@@ -111,7 +111,7 @@ class Child:
         if len(line) == MAX_REPLY_BYTES:
             raise ChildEnded("output")
         self._listener.join(1)
-        raise ChildEnded("crash", self._complaints[0].decode(errors="replace").strip())
+        raise ChildEnded("crash", self._last_error[0].decode(errors="replace").strip())
 
 
 def serve(answer: Callable[[Message], Message], orphaned: Callable[[], None] | None = None) -> None:
@@ -124,7 +124,11 @@ def serve(answer: Callable[[Message], Message], orphaned: Callable[[], None] | N
     # What a library prints must not be taken for a reply.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # On Windows, a library that touches standard input as it loads waits for any read that is
+    # pending on the same pipe. So the requests move to a descriptor of their own.
     incoming = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
