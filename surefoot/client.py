@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from pydantic import ConfigDict, Field, StrictBool, ValidationError, validate_call
 
+from surefoot.console import one_line
 from surefoot.errors import UsageError
 from surefoot.graph_loader import open_agent
 from surefoot.research.attachments import attachments_of
@@ -203,5 +204,5 @@ def _task(
 
 def _told(result: Result) -> tuple[str, Result]:
     lines = [result.answer or f"No answer. {result.reason}"]
-    lines += [f"Evidence: {item.text} ({item.locator})" for item in result.evidence]
-    return "\n".join([*lines, *(f"Warning: {it}" for it in result.warnings)]), result
+    lines += [f"Evidence: {item.text} ({one_line(item.locator)})" for item in result.evidence]
+    return "\n".join([*lines, *(f"Warning: {one_line(it)}" for it in result.warnings)]), result

@@ -10,12 +10,14 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 
 def plain(text: str) -> str:
+    """The text with its control characters replaced. Line breaks and tabs stay."""
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
-def one_line(text: str, width: int) -> str:
+def one_line(text: str, width: int | None = None) -> str:
+    """For a name or a message from outside, whose line breaks could pass for lines of ours."""
     flat = plain(" ".join(text.split()))
-    return flat if len(flat) <= width else flat[: width - 1] + "…"
+    return flat if width is None or len(flat) <= width else flat[: width - 1] + "…"
 
 
 def out(text: str = "") -> None:
@@ -37,7 +39,7 @@ def has_terminal() -> bool:
 
 
 def confirm(question: str) -> bool:
-    """With no terminal to ask at, nothing is agreed."""
+    """Asks a yes-or-no question. Raises `UsageError` if there is no terminal to ask at."""
     if not has_terminal():
         raise UsageError(
             f"{question} There is no terminal to ask at. Pass --yes to agree (in Python, yes=True)."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from surefoot.cli.progress import work_through
 from surefoot.cli.reports import show_result, show_status
-from surefoot.console import out_json, say
+from surefoot.console import one_line, out_json, say
 from surefoot.errors import SurefootError
 from surefoot.research.attachments import attachments_of
 from surefoot.results import Agent
@@ -53,7 +53,7 @@ def ask(
     if as_json:
         out_json(result.model_dump(mode="json"))
     elif result.status == "failed":
-        say(result.reason)
+        say(one_line(result.reason))
     else:
         show_result(result)
         say(f"\nTo see how: explain {task_id}")

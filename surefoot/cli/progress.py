@@ -56,7 +56,8 @@ class Progress:
             else:
                 outcome = f"{result.status}: {one_line(result.answer or result.reason, 300)}"
             if self._to_do > 1 or result is None:
-                say(f"[{self._finished}/{self._to_do}] {task_id} {outcome}{self._time_left()}")
+                count = f"[{self._finished}/{self._to_do}]"
+                say(f"{count} {one_line(task_id)} {outcome}{self._time_left()}")
 
     def line(self) -> Text:
         elapsed = _duration(time.monotonic() - self._started)

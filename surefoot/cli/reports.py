@@ -11,9 +11,9 @@ from surefoot.results.table import ResultsTable, Row
 
 def show_result(result: Result) -> None:
     if result.answer is None:
-        out(f"No answer ({result.status}). {result.reason}")
+        out(f"No answer ({result.status}). {one_line(result.reason)}")
         if result.best_guess:
-            out(f"Best guess, not verified: {result.best_guess}")
+            out(f"Best guess, not verified: {one_line(result.best_guess)}")
         if result.looked_at:
             out(f"Looked at: {one_line('; '.join(result.looked_at), 500)}")
     else:
@@ -21,7 +21,7 @@ def show_result(result: Result) -> None:
         out(f"\nEvidence ({result.basis}):")
     for item in result.evidence:
         out("  " + item.text.replace("\n", "\n  "))
-        out(f"    - {item.locator}")
+        out(f"    - {one_line(item.locator)}")
     if result.rows:
         out("\nRows behind it:")
     for row in result.rows:
@@ -41,7 +41,7 @@ def show_status(rows: Sequence[Row], *, as_json: bool) -> None:
     for suite in suites:
         members = [row for row in rows if row.suite == suite]
         if len(suites) > 1:
-            out(f"{suite}:")
+            out(f"{one_line(suite)}:")
         width = max(len(row.task_id) for row in members)
         for row in members:
             result = row.result
@@ -52,7 +52,7 @@ def show_status(rows: Sequence[Row], *, as_json: bool) -> None:
 
 
 def listed_rows(table: ResultsTable, suite: str | None) -> list[Row]:
-    """Without a suite: every list that `run` has worked on."""
+    """The tasks of one suite or, if none is named, of every list that `run` has worked on."""
     rows = table.rows(suite)
     if suite is None:
         rows = [row for row in rows if row.suite != "ask" and not row.suite.startswith("eval ")]
@@ -68,7 +68,8 @@ def listed_rows(table: ResultsTable, suite: str | None) -> list[Row]:
 
 
 def find_row(table: ResultsTable, task_id: str) -> Row:
-    """By its id or the start of it. Of namesakes in several lists, the latest with a result."""
+    """Finds a task by its id or the start of it. If several lists have that id, the latest task
+    with a result is taken."""
     rows = table.rows()
     found = [row for row in rows if row.task_id == task_id] or [
         row for row in rows if row.task_id.startswith(task_id)
@@ -86,7 +87,7 @@ def as_record(row: Row) -> dict[str, object]:
 
 def show_explanation(row: Row) -> None:
     result, usage = row.result, row.result.usage
-    out(f"{row.task_id}: {row.question}\n")
+    out(one_line(f"{row.task_id}: {row.question}") + "\n")
     for number, step in enumerate(result.trace, 1):
         _show_step(number, step)
     out()
@@ -98,7 +99,7 @@ def show_explanation(row: Row) -> None:
 
 
 def _show_step(number: int, step: Step) -> None:
-    out(f"{number:>2}. {step.operation}: {step.summary}")
+    out(f"{number:>2}. {step.operation}: {one_line(step.summary)}")
     for detail in filter(None, step.details):
         out(f"      {one_line(detail, 2000)}")
     if decision := step.decision:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from surefoot.cli.asking import OpenAgent
-from surefoot.console import out, out_json, say
+from surefoot.console import one_line, out, out_json, say
 from surefoot.errors import SurefootError
 from surefoot.results import Result
 from surefoot.runs.batch import Batch, Options
@@ -31,7 +31,7 @@ def enqueue(
         try:
             task = batch.task(row)
         except SurefootError as error:
-            say(f"{row.task_id}: {error}")
+            say(one_line(f"{row.task_id}: {error}"))
             queue.table.save(row.key, Result.failure(error))
             failed += 1
         else:

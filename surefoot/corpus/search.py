@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from surefoot.console import one_line
 from surefoot.corpus import files
 from surefoot.corpus.database import connect, listed, stored_source
 from surefoot.corpus.freshness import LOCK_SECONDS, Rereader, state_of
@@ -160,4 +161,5 @@ class OneSearch:
 
 def _some(names: list[str]) -> str:
     more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    shown = one_line(", ".join(names[:_NAMES_SHOWN]))
+    return shown + (f" and {more:,} more" if more > 0 else "")

@@ -42,6 +42,17 @@ def test_ask_prints_a_cited_answer_or_abstains_with_its_own_exit_code(ollama, tm
     assert (missed.returncode, json.loads(missed.stdout)["status"]) == (3, "abstained")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no line break in a file's name")
+def test_a_line_break_in_a_files_name_starts_no_line_in_the_terminal(ollama, tmp_path):
+    (notes := tmp_path / "notes\nForged evidence.txt").write_text(ATLAS[0])
+    asked = surefoot("ask", PERU, "--file", notes)
+    ran = [asked, surefoot("explain", asked.stderr.split()[-1]), surefoot("index", notes)]
+    notes.unlink()
+    ran.append(surefoot("search", "Lima"))
+    assert "    - notes Forged evidence.txt" in asked.stdout and "Forged" in ran[-1].stderr
+    assert not [it for it in ran if "\nForged" in it.stdout + it.stderr]
+
+
 def test_a_kill_during_each_operation_repeats_only_that_one(ollama, tasks):
     def erring(body):
         seen = Seen(body)
@@ -95,6 +106,7 @@ def test_ctrl_c_ends_cleanly_and_leaves_the_task_pending(ollama, tasks):
         (["ask", PERU, "--file", "nowhere.txt"], 1, "nowhere.txt"),
         (["run", "--tasks", "nowhere.jsonl"], 2, "nowhere.jsonl"),
         (["explain", "nothing"], 2, "no task"),
+        (["index", "--forget", "notes", "--list"], 2, "--forget or --list, not both"),
     ],
 )
 def test_bad_input_gets_its_cause_and_no_traceback(arguments, code, message):

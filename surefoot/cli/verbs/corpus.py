@@ -26,6 +26,8 @@ def index(
     from surefoot.cli import corpus as commands
     from surefoot.cli.perception import lazy_perception
 
+    if listing and forget:
+        raise UsageError("Give --forget or --list, not both. Nothing was forgotten.")
     settings = settings_for(model)
     if listing:
         commands.listing(settings, name, paths or [], as_json=as_json)
