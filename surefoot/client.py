@@ -5,7 +5,8 @@ import os
 import threading
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from contextvars import copy_context
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
@@ -58,6 +59,9 @@ class Client:
         self._settings, self._yes = load_settings(model=model, **settings), yes
         self._stack, self._lock = ExitStack(), threading.Lock()
         self._agent: Agent | None = None
+        # A question holds a thread for minutes. In the loop's default executor it would keep the
+        # caller's own short jobs, such as name lookups, waiting.
+        self._threads = ThreadPoolExecutor(thread_name_prefix="surefoot")
 
     def ask(self, question: str, **options: Unpack[Options]) -> Result:
         return self._answer(question, options, None, Stop())
@@ -65,7 +69,7 @@ class Client:
     def stream(
         self, question: str, **options: Unpack[Options]
     ) -> Generator[Step | Result, None, None]:
-        """Each step as it is taken, and last the result. Closing it stops the work."""
+        """Yields each step as it is taken, then the result. Closing the stream stops the work."""
         events: SimpleQueue[object] = SimpleQueue()
         stop = Stop()
         with ThreadPoolExecutor(1) as pool:
@@ -78,23 +82,26 @@ class Client:
                 stop.cancel()
 
     async def aask(self, question: str, **options: Unpack[Options]) -> Result:
-        """Cancelling it stops the work."""
+        """`ask` for asyncio. Cancelling the call stops the work."""
         stop = Stop()
         try:
-            return await asyncio.to_thread(self._answer, question, options, None, stop)
+            return await self._start(question, options, None, stop)
         finally:
             stop.cancel()
 
     async def astream(
         self, question: str, **options: Unpack[Options]
     ) -> AsyncGenerator[Step | Result, None]:
+        """`stream` for asyncio."""
         events: asyncio.Queue[object] = asyncio.Queue()
         loop, stop = asyncio.get_running_loop(), Stop()
 
         def watch(event: object) -> None:
-            loop.call_soon_threadsafe(events.put_nowait, event)
+            # The loop may close before a stopped question has taken its last step.
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(events.put_nowait, event)
 
-        work = loop.run_in_executor(None, self._answer, question, options, watch, stop)
+        work = self._start(question, options, watch, stop)
         work.add_done_callback(events.put_nowait)
         try:
             while (event := await events.get()) is not work:
@@ -103,6 +110,7 @@ class Client:
             yield work.result()
         finally:
             stop.cancel()
+            work.cancel()
 
     def as_tool(
         self, name: str = "surefoot", description: str = TOOL_HELP, **options: Unpack[Options]
@@ -114,10 +122,10 @@ class Client:
         fixed: Any = _listed(options)
 
         def ask(question: str) -> tuple[str, Result]:
-            return _told(self.ask(question, **fixed))
+            return _tool_reply(self.ask(question, **fixed))
 
         async def aask(question: str) -> tuple[str, Result]:
-            return _told(await self.aask(question, **fixed))
+            return _tool_reply(await self.aask(question, **fixed))
 
         return StructuredTool.from_function(
             ask, aask, name, description, response_format="content_and_artifact"
@@ -140,6 +148,14 @@ class Client:
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
 
+    def _start(
+        self, question: str, options: Options, watch: Watcher | None, stop: Stop
+    ) -> asyncio.Future[Result]:
+        work = self._threads.submit(
+            copy_context().run, self._answer, question, options, watch, stop
+        )
+        return asyncio.wrap_future(work)
+
     def _answer(self, question: str, options: Options, watch: Watcher | None, stop: Stop) -> Result:
         try:
             task = _task(question=question, **_listed(options))
@@ -148,6 +164,8 @@ class Client:
             advice = f" The options are {known}." if "keyword" in first["type"] else ""
             raise UsageError(f"`{first['loc'][0]}`: {first['msg']}.{advice}") from None
         with self._lock:
+            # A question that was cancelled must not start the model again after `close`.
+            stop.check()
             if self._agent is None:
                 opening = open_agent(self._settings, yes=self._yes, interface="python")
                 self._agent = self._stack.enter_context(opening)
@@ -158,7 +176,7 @@ class Client:
 def ask(
     question: str, *, model: str | None = None, yes: bool = False, **options: Unpack[Options]
 ) -> Result:
-    """One question. For many, a `Client` spares starting the model each time."""
+    """Answers one question. For many, use a `Client`, which starts the model only once."""
     with Client(model, yes=yes) as client:
         return client.ask(question, **options)
 
@@ -202,7 +220,7 @@ def _task(
     )
 
 
-def _told(result: Result) -> tuple[str, Result]:
+def _tool_reply(result: Result) -> tuple[str, Result]:
     lines = [result.answer or f"No answer. {result.reason}"]
     lines += [f"Evidence: {item.text} ({one_line(item.locator)})" for item in result.evidence]
     return "\n".join([*lines, *(f"Warning: {one_line(it)}" for it in result.warnings)]), result

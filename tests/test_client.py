@@ -1,7 +1,9 @@
 import asyncio
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -92,6 +94,26 @@ def test_steps_stream_before_the_result_also_in_a_running_loop(client):
     for *steps, result in streams:
         assert result.answer == "Anna Roos" and steps == result.trace
     assert [it.answer for it in together] == ["Anna Roos"] * 3
+
+
+@pytest.mark.parametrize("way", ["aask", "astream"])
+def test_a_question_in_flight_leaves_the_loops_default_executor_free(way, client, model):
+    asked, released = threading.Event(), threading.Event()
+    model.brain = lambda body: asked.set() or (released.wait(60) and MILLER(body))
+
+    async def streamed(*arguments, **options):
+        return [it async for it in client.astream(*arguments, **options)][-1]
+
+    async def application():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
+        ask = client.aask if way == "aask" else streamed
+        question = asyncio.create_task(ask(QUESTION, documents=MILL))
+        while not (asked.is_set() or question.done()):
+            await asyncio.sleep(0.01)
+        await asyncio.wait_for(asyncio.to_thread(released.set), 30)
+        return await question
+
+    assert asyncio.run(application()).answer == "Anna Roos"
 
 
 def test_closing_a_stream_stops_the_work(monkeypatch, web):
