@@ -18,7 +18,7 @@ from surefoot.errors import UsageError
 from surefoot.graph_loader import open_agent
 from surefoot.research.attachments import attachments_of
 from surefoot.results import Agent, Attachment, Document, Effort, Result, Step, Task, Watcher
-from surefoot.runs.tasks import GivenDocument, checked_question, web_unless_private
+from surefoot.runs.tasks import GivenDocument, checked_question
 from surefoot.settings import load_settings
 from surefoot.stop import Stop
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
 Place = str | os.PathLike[str]
+_LISTS = ("files", "documents", "under")
 TOOL_HELP = (
     "Answers a question that has one short, exact answer, with evidence that code has checked."
     " It says so when the evidence is not there."
@@ -163,6 +164,12 @@ class Client:
             first, known = error.errors()[0], ", ".join(Options.__annotations__)
             advice = f" The options are {known}." if "keyword" in first["type"] else ""
             raise UsageError(f"`{first['loc'][0]}`: {first['msg']}.{advice}") from None
+        unclear = [name for name in _LISTS if options.get(name, ()) is None]
+        if unclear and task.web and options.get("web") is None:
+            raise UsageError(
+                f"`{unclear[0]}` is None. The question may be private, so it was not sent to the"
+                f" web. Leave `{unclear[0]}` out, or pass web=True or web=False."
+            )
         with self._lock:
             # A question that was cancelled must not start the model again after `close`.
             stop.check()
@@ -185,7 +192,7 @@ def _listed(options: Mapping[str, Any]) -> dict[str, Any]:
     """One path or text stands for a list of one, and an iterator is read once."""
     lists = {
         name: list(value) if isinstance(value, Iterable) and not is_one else [value]
-        for name in ("files", "documents", "under")
+        for name in _LISTS
         if (value := options.get(name)) is not None
         for is_one in [isinstance(value, str | bytes | Mapping | Document)]
     }
@@ -206,12 +213,13 @@ def _task(
 ) -> Task:
     paths = [it for it in files or () if isinstance(it, Path)]
     in_corpus = corpus is not False or under is not None
+    has_material = in_corpus or (files, documents) != (None, None)
     return Task(
         checked_question(question),
         tuple(documents or ()),
         files=(*attachments_of(paths), *(it for it in files or () if not isinstance(it, Path))),
         corpus=in_corpus,
-        web=web_unless_private(web, private=in_corpus or (files, documents) != (None, None)),
+        web=not has_material if web is None else web,
         budget=budget,
         effort=effort,
         corpus_name=corpus if isinstance(corpus, str) else None,

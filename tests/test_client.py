@@ -71,6 +71,7 @@ def test_the_web_is_on_only_when_no_material_is_named(client, web):
         ({"file": "a.txt"}, "The options are files"),
         ({"effort": "max"}, "'low', 'normal' or 'high'"),
         ({"web": "no"}, "boolean"),
+        ({"documents": None}, "`documents` is None.*web=True or web=False"),
         ({"files": "absent.txt"}, "absent.txt"),
     ],
 )

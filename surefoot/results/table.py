@@ -13,6 +13,9 @@ from surefoot.results.records import Exchange, Result
 from surefoot.results.sqlite import SqliteFile
 from surefoot.results.store import Store, Transaction
 
+ASK = "ask"
+"""The suite of the questions that were put with `ask`."""
+
 
 @dataclass(frozen=True)
 class Row:

@@ -8,7 +8,7 @@ from typing import Protocol
 from surefoot.console import say
 from surefoot.errors import ModelUnavailable, SurefootError, UsageError
 from surefoot.results import Agent, Effort, Exchange, Result, Step, Task, Watcher
-from surefoot.results.table import ResultsTable, Row
+from surefoot.results.table import ASK, ResultsTable, Row
 from surefoot.runs.tasks import Assignment
 from surefoot.stop import Stop
 
@@ -23,7 +23,7 @@ class Options:
     web: bool | None = None
     budget: int | None = None
     variant: str = ""
-    """Results of different variants never stand in for each other."""
+    """Names the settings of an evaluation. Results are kept apart for each variant."""
     effort: Effort = "normal"
     corpus_name: str | None = None
     under: tuple[str, ...] = ()
@@ -37,8 +37,16 @@ class Progress(Protocol):
         """`result` is None when another run took the task."""
 
 
+def enrol(
+    table: ResultsTable, suite: str, assignments: Sequence[Assignment], variant: str = ""
+) -> None:
+    """Records the tasks, so that `status` lists them before any model is started."""
+    tasks = [(it.task_id, it.key(table.profile, variant), it.question) for it in assignments]
+    table.enrol(suite, tasks, whole=suite != ASK)
+
+
 class Batch:
-    """Enrols the tasks at once, so that `status` lists them before any model is started."""
+    """Raises `UsageError` before any task runs if the web is neither on nor off for one."""
 
     def __init__(
         self, table: ResultsTable, suite: str, assignments: Sequence[Assignment], options: Options
@@ -47,16 +55,14 @@ class Batch:
         self._assignments = {assignment.task_id: assignment for assignment in assignments}
         if unknown := [name for name in options.only if name not in self._assignments]:
             raise UsageError(f'No task has the id "{unknown[0]}". `status` lists the ids.')
-        table.enrol(
-            suite,
-            [(a.task_id, a.key(table.profile, options.variant), a.question) for a in assignments],
-            whole=suite != "ask",
-        )
+        enrol(table, suite, assignments, options.variant)
         skipped = {"answered", "abstained"} if options.skip_abstained else {"answered"}
         self.to_do = sorted(
             (row for row in self.rows() if options.force or row.result.status not in skipped),
             key=lambda row: row.result.status == "abstained",
         )
+        for row in self.to_do:
+            self._assignments[row.task_id].uses_web(options.web)
 
     def rows(self) -> list[Row]:
         """The chosen tasks as they stand now."""

@@ -1,6 +1,5 @@
 """Tasks files: one JSON object a line."""
 
-import difflib
 import hashlib
 import json
 from contextlib import suppress
@@ -9,16 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from surefoot.errors import UnreadableFile, UsageError
 from surefoot.results import Document, Task
 
 MAX_TASKS_FILE_BYTES = 500_000_000
-_MISTAKEN_FOR = {
-    "documents": ("documents", "docs", "context", "passages", "texts"),
-    "file_name": ("file_name", "files", "file_path", "path", "attachments"),
-}
 
 
 @dataclass(frozen=True)
@@ -35,12 +30,15 @@ class Assignment:
     """A course or GAIA task."""
     corpus: bool = False
     private: bool = False
-    """It names its own documents, even if they are none."""
+    """The task names its own documents, even if the list is empty."""
+    unclear_field: str | None = None
+    """A null, empty or unknown field of a task with no material. It may have been meant as the
+    material, so the web is not turned on by default."""
 
     def task(self, web: bool | None, budget: int | None) -> Task:
         if self.missing:
             raise UnreadableFile(self.missing)
-        # `status` has no use for the readers' imports.
+        # Imported here, so that `status` starts without the readers.
         from surefoot.research.attachments import attachments_of
 
         return Task(
@@ -53,9 +51,17 @@ class Assignment:
             budget=budget,
         )
 
-    def uses_web(self, asked: bool | None) -> bool:
-        private = self.private or bool(self.documents or self.files or self.corpus)
-        return web_unless_private(asked, private=private and not self.benchmark)
+    def uses_web(self, flag: bool | None) -> bool:
+        """`flag` is --web, --no-web, or None for neither."""
+        if flag is not None:
+            return flag
+        if self.unclear_field:
+            raise UsageError(
+                f"Task {json.dumps(self.task_id)} has no `documents` or `file_name`, and its field"
+                f" {self.unclear_field}. Its question may be private, so it was not sent to the web."
+                " Correct the field, or pass --web or --no-web."
+            )
+        return self.benchmark or not (self.private or self.documents or self.files or self.corpus)
 
     def key(self, *scope: str) -> str:
         """Changes with the question, the documents, a file's content, and `scope`."""
@@ -66,10 +72,6 @@ class Assignment:
     @cached_property
     def _digests(self) -> list[tuple[str, str | None]]:
         return [(path.name, _digest(path)) for path in self.files]
-
-
-def web_unless_private(asked: bool | None, *, private: bool) -> bool:
-    return not private if asked is None else asked
 
 
 def checked_question(question: str) -> str:
@@ -90,37 +92,35 @@ GivenDocument = Annotated[Document, BeforeValidator(_as_document)]
 
 
 class Entry(BaseModel):
-    """One line of a tasks file. Other fields are passed over, unless they seem to be slips."""
+    """One line of a tasks file."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     task_id: str = Field(min_length=1)
     question: str = Field(min_length=1)
     documents: list[GivenDocument] | None = None
     file_name: str | None = None
     answers: list[str] | None = None
-    """Any one is right. An empty list means unanswerable; None means not labelled."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _has_no_slip(cls, line: object) -> object:
-        """Passed over, such a field would leave a private question with the web on."""
-        for name in line.keys() - cls.model_fields.keys() if isinstance(line, dict) else ():
-            assert isinstance(line, dict)
-            if name.lower() in ("web", "corpus"):
-                raise ValueError(f'"{name}" is not set in a task; see --web and --no-web')
-            for right, names in _MISTAKEN_FOR.items():
-                is_near = difflib.get_close_matches(name.strip().lower(), names, 1, 0.8)
-                if is_near and right not in line:
-                    raise ValueError(f'there is no field "{name}"; write "{right}"')
-        return line
+    """Any one of these is right. An empty list means unanswerable; None means not labelled."""
 
     def assignment(self, folder: Path) -> Assignment:
         files = (folder / self.file_name.replace("\\", "/"),) if self.file_name else ()
-        documents = tuple(self.documents or ())
         return Assignment(
-            self.task_id, self.question, documents, files, private=self.documents == []
+            self.task_id,
+            self.question,
+            tuple(self.documents or ()),
+            files,
+            private=self.documents == [],
+            unclear_field=None if files or self.documents is not None else self._unclear_field(),
         )
+
+    def _unclear_field(self) -> str | None:
+        for name, value in self:
+            if name not in Entry.model_fields:
+                return f"{json.dumps(name)} is unknown"
+            if name in self.model_fields_set and value in (None, ""):
+                return f'"{name}" is {"null" if value is None else "empty"}'
+        return None
 
 
 def read_entries(path: Path) -> list[Entry]:

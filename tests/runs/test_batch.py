@@ -184,25 +184,36 @@ def test_a_damaged_result_costs_that_task_alone(rig, settings, capsys, junk):
     )
 
 
+def assignment_with(tmp_path, **fields):
+    (tmp_path / "t").write_text(json.dumps({"task_id": "a", "question": "q", **fields}))
+    [assignment] = read_assignments(tmp_path / "t")
+    return assignment
+
+
 @pytest.mark.parametrize(
-    ("slip", "advice"),
+    ("name", "value"),
     [
-        *((name, '"documents"') for name in ("document", "Documents", "docs", "web_documents")),
-        *((name, '"file_name"') for name in ("file", "files", "filename", "attachment")),
-        ("web", "--no-web"),
+        *((name, "x") for name in ("document", "source", "sources", "pdf", "Level", "web")),
+        *((name, None) for name in ("documents", "file_name")),
+        ("file_name", " "),
     ],
 )
-def test_a_near_miss_of_a_field_is_an_error_that_names_the_right_one(tmp_path, slip, advice):
-    (tmp_path / "t").write_text(json.dumps({"task_id": "a", "question": "q", slip: "x"}))
-    with pytest.raises(UsageError, match=f'line 1: .*"{slip}".*{advice}'):
-        read_entries(tmp_path / "t")
+def test_a_task_with_no_material_and_an_unclear_field_needs_a_flag(tmp_path, name, value):
+    assignment = assignment_with(tmp_path, **{name: value})
+    with pytest.raises(UsageError, match=f'"a".*"{name}".*--web or --no-web'):
+        assignment.task(None, None)
+    assert [assignment.task(flag, None).web for flag in (True, False)] == [True, False]
 
 
-def test_empty_documents_mean_no_web_and_other_fields_are_passed_over(tmp_path):
-    others = {"Level": "1", "file_name": "", "file_path": "", "page": 3, "source": "quiz"}
-    lines = [{"task_id": "a", "documents": []}, {"task_id": "b", **others}]
-    (tmp_path / "t").write_text("\n".join(json.dumps(it | {"question": "q"}) for it in lines))
-    assert [it.uses_web(None) for it in read_assignments(tmp_path / "t")] == [False, True]
+@pytest.mark.parametrize("material", [{"documents": []}, {"documents": ["x"]}, {"file_name": "t"}])
+def test_a_task_with_material_ignores_other_fields_and_keeps_off_the_web(tmp_path, material):
+    others = dict.fromkeys(["document_id", "text", "context", "web"], "x")
+    nulls = dict.fromkeys(["documents", "file_name", "answers"])
+    assert not assignment_with(tmp_path, **nulls | others | material).task(None, None).web
+
+
+def test_a_bare_question_uses_the_web(tmp_path):
+    assert assignment_with(tmp_path, answers=[]).task(None, None).web
 
 
 @ON_SQLITE
@@ -218,7 +229,7 @@ def test_results_of_a_newer_format_are_refused_not_misread(settings):
 @pytest.mark.parametrize("newline", ["\n", "\r\n\r\n", "\r"])
 def test_a_tasks_file_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
     lines = [
-        {"task_id": 1, "question": "Où\u2028ça?", "file_name": ""},
+        {"task_id": 1, "question": "Où\u2028ça?"},
         {"task_id": "b", "question": "Q", "documents": ["x"]},
     ]
     path = tmp_path / "tasks.jsonl"

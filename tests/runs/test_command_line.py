@@ -53,6 +53,17 @@ def test_a_line_break_in_a_files_name_starts_no_line_in_the_terminal(ollama, tmp
     assert not [it for it in ran if "\nForged" in it.stdout + it.stderr]
 
 
+@pytest.mark.parametrize("verb", [["run", "--tasks"], ["eval"]])
+def test_an_unclear_field_stops_a_list_before_any_task_runs(ollama, tasks, verb):
+    task = {"question": PERU, "answers": ["Lima"]}
+    lines = [task | {"task_id": "a", "documents": ATLAS}, task | {"task_id": "b", "pdf": "a.pdf"}]
+    tasks.write_text("\n".join(map(json.dumps, lines)))
+    refused = surefoot(*verb, tasks)
+    assert (refused.returncode, ollama.requests) == (2, []) and '"pdf"' in refused.stderr
+    assert "2 pending" in surefoot("status", "--tasks", tasks).stdout
+    assert surefoot(*verb, tasks, "--no-web").returncode == 0
+
+
 def test_a_kill_during_each_operation_repeats_only_that_one(ollama, tasks):
     def erring(body):
         seen = Seen(body)

@@ -84,10 +84,10 @@ def status(
     table = settings.results()
     suite = str(tasks.resolve()) if tasks else None
     if tasks and suite:
-        from surefoot.runs.batch import Batch, Options
+        from surefoot.runs.batch import enrol
         from surefoot.runs.tasks import read_assignments
 
-        Batch(table, suite, read_assignments(tasks), Options())
+        enrol(table, suite, read_assignments(tasks))
     show_status(listed_rows(table, suite), as_json=as_json)
 
 
