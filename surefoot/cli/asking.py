@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 from surefoot.cli.progress import work_through
 from surefoot.cli.reports import show_result, show_status
 from surefoot.console import one_line, out_json, say
 from surefoot.errors import SurefootError
-from surefoot.research.attachments import attachments_of
 from surefoot.results import Agent
+from surefoot.results.table import ASK
 from surefoot.runs.batch import Batch, Options
-from surefoot.runs.tasks import Assignment, checked_question
+from surefoot.runs.tasks import Assignment, LoadedFiles, checked_question
 from surefoot.settings import Settings
 
 OpenAgent = Callable[[], AbstractContextManager[Agent]]
@@ -28,20 +29,20 @@ def ask(
     options: Options,
     as_json: bool,
 ) -> int:
-    """A question is asked anew each time, unless its last asking was cut short: that resumes."""
+    """Returns the exit code. No stored answer is reused, but an interrupted question resumes."""
     checked_question(question)
-    attachments_of(files)  # A mistyped name should not wait for a model to start.
+    # The files are read first, so that a mistyped name does not wait for a model to start.
+    unnamed = Assignment("", question, files=tuple(files), corpus=corpus, loaded=LoadedFiles(files))
     table = settings.results()
-    nameless = Assignment("", question, files=tuple(files), corpus=corpus)
-    # The defaults add nothing, so that a question cut short under an earlier release resumes.
+    # Default options add nothing to the id, so that ids from earlier releases stay the same.
     chosen = [options.corpus_name, *options.under, settings.locale]
     chosen += [options.effort] if options.effort != "normal" else []
     scope = [str((corpus, options.web, options.budget)), *filter(None, chosen)]
-    task_id = f"ask-{nameless.key(*scope)[:8]}"
-    assignment = Assignment(task_id, question, files=tuple(files), corpus=corpus)
+    task_id = f"ask-{unnamed.key(*scope)[:8]}"
+    assignment = replace(unnamed, task_id=task_id)
     key = assignment.key(table.profile, options.variant)
     table.discard(key)
-    batch = Batch(table, "ask", [assignment], options)
+    batch = Batch(table, ASK, [assignment], options)
     try:
         work_through(batch, open_agent)
     except SurefootError:
@@ -49,7 +50,7 @@ def ask(
             raise
     result = table.result(key)
     if result.status == "pending":
-        raise SurefootError("Another Surefoot is working on this very question.")
+        raise SurefootError("Another Surefoot is working on the same question. Wait for it to end.")
     if as_json:
         out_json(result.model_dump(mode="json"))
     elif result.status == "failed":

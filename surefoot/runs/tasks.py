@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,9 +12,17 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from surefoot.errors import UnreadableFile, UsageError
-from surefoot.results import Document, Task
+from surefoot.results import Attachment, Document, Task
 
 MAX_TASKS_FILE_BYTES = 500_000_000
+
+
+class LoadedFiles:
+    """Files that are read into memory once, and then serve for both the key and the task."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.attachments = _attachments(paths)
+        self.digests = [(it.name, hashlib.sha256(it.data).hexdigest()) for it in self.attachments]
 
 
 @dataclass(frozen=True)
@@ -34,17 +43,16 @@ class Assignment:
     unclear_field: str | None = None
     """A null, empty or unknown field of a task with no material. It may have been meant as the
     material, so the web is not turned on by default."""
+    loaded: LoadedFiles | None = None
+    """What `files` hold. A long list leaves this out, and reads a task's files at its turn."""
 
     def task(self, web: bool | None, budget: int | None) -> Task:
         if self.missing:
             raise UnreadableFile(self.missing)
-        # Imported here, so that `status` starts without the readers.
-        from surefoot.research.attachments import attachments_of
-
         return Task(
             self.question,
             self.documents,
-            files=attachments_of(self.files),
+            files=self.loaded.attachments if self.loaded else _attachments(self.files),
             corpus=self.corpus,
             web=self.uses_web(web),
             benchmark=self.benchmark,
@@ -70,7 +78,9 @@ class Assignment:
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
     @cached_property
-    def _digests(self) -> list[tuple[str, str | None]]:
+    def _digests(self) -> Sequence[tuple[str, str | None]]:
+        if self.loaded:
+            return self.loaded.digests
         return [(path.name, _digest(path)) for path in self.files]
 
 
@@ -160,6 +170,13 @@ def read_entries(path: Path) -> list[Entry]:
 
 def read_assignments(path: Path) -> list[Assignment]:
     return [entry.assignment(path.parent) for entry in read_entries(path)]
+
+
+def _attachments(paths: Iterable[Path]) -> tuple[Attachment, ...]:
+    # Imported here, so that `status` starts without the readers.
+    from surefoot.research.attachments import attachments_of
+
+    return attachments_of(paths)
 
 
 def _digest(path: Path) -> str | None:

@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from tests.standins.agent import command, surefoot
+from tests.standins.agent import ROOT, command, surefoot
 from tests.standins.brains import Seen, faithful, saying
 from tests.standins.ollama import FakeOllama, Stall
 
@@ -62,6 +62,24 @@ def test_an_unclear_field_stops_a_list_before_any_task_runs(ollama, tasks, verb)
     assert (refused.returncode, ollama.requests) == (2, []) and '"pdf"' in refused.stderr
     assert "2 pending" in surefoot("status", "--tasks", tasks).stdout
     assert surefoot(*verb, tasks, "--no-web").returncode == 0
+
+
+COUNTING_READS = """
+import sys, runner
+sys.addaudithook(lambda event, values: event == "open" and print("opened", values[0]))
+runner.main()
+"""
+
+
+def test_ask_reads_each_attached_file_once(ollama, tmp_path):
+    (folder := tmp_path / "atlas").mkdir()
+    paths = [tmp_path / "peru.txt", folder / "chile.txt"]
+    for path, text in zip(paths, ATLAS, strict=True):
+        path.write_text(text)
+    arguments = ["-c", COUNTING_READS, "ask", PERU, "--file", paths[0], "--file", folder]
+    ran = subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True)
+    assert ran.returncode == 0
+    assert [ran.stdout.count(f"{os.sep}{path.name}\n") for path in paths] == [1, 1]
 
 
 def test_a_kill_during_each_operation_repeats_only_that_one(ollama, tasks):
