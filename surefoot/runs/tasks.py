@@ -66,8 +66,8 @@ class Assignment:
         if self.unclear_field:
             raise UsageError(
                 f"Task {json.dumps(self.task_id)} has no `documents` or `file_name`, and its field"
-                f" {self.unclear_field}. Its question may be private, so it was not sent to the web."
-                " Correct the field, or pass --web or --no-web."
+                f" {self.unclear_field}. Its question may be private, so it was not sent to the"
+                " web. Correct the field, or pass --web or --no-web."
             )
         return self.benchmark or not (self.private or self.documents or self.files or self.corpus)
 

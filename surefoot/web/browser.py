@@ -44,8 +44,8 @@ _LEAK = "It republishes this benchmark's questions or answers, so it is not evid
 class Browser:
     """Shared by tasks and threads. With `keep=False` nothing is cached on disk.
 
-    `benchmark` keeps out what republishes GAIA; given `question`, also what repeats that.
-    `ToolError` means that research can go on; `ServiceUnavailable`, that it should resume later.
+    `benchmark` keeps out pages that republish GAIA, or that repeat the `question` if one is given.
+    After a `ToolError` research can go on. After `ServiceUnavailable` it should resume later.
     """
 
     can_watch = staticmethod(can_watch)
@@ -53,7 +53,8 @@ class Browser:
     def __init__(self, settings: Settings, *, keep: bool) -> None:
         self._client = client_for(settings)
         self._cache = Cache(settings.home if keep else None)
-        # What one set of endpoints and allowed hosts fetched is not served under another.
+        self._is_recorded = keep or settings.database_url is not None
+        # Part of each cache key, so that a page is not served once its host is no longer allowed.
         self._scope = settings.web.model_dump_json(
             include={"wikipedia_api", "wayback_url", "allow_hosts"}
         )
@@ -61,8 +62,7 @@ class Browser:
         self._lock = threading.Lock()
 
     def search(self, query: str, stop: Stop, *, benchmark: bool, question: str = "") -> list[Hit]:
-        hits = search(query, self._client, self._cache, stop)
-        return [hit for hit in hits if not (benchmark and _leaks(hit, question))]
+        return self._usable(search(query, self._client, self._cache, stop), benchmark, question)
 
     def search_papers(
         self, query: str, stop: Stop, *, benchmark: bool, question: str = ""
@@ -72,7 +72,7 @@ class Browser:
         with self._lock:
             known = [*self._copies.items(), *((hit.url, hit.copies) for hit in hits)]
             self._copies = dict(known[-_MAX_PAPERS:])
-        return [hit for hit in hits if not (benchmark and _leaks(hit, question))]
+        return self._usable(hits, benchmark, question)
 
     def visit(
         self,
@@ -117,10 +117,19 @@ class Browser:
                 said = [block for block in captions if isinstance(block, Passage)]
             return [_of_video(found, read_frames(file, perception, said))]
 
+    def _usable(self, hits: list[Hit], benchmark: bool, question: str) -> list[Hit]:
+        """What research is given ends up in checkpoints and stored prompts. So where those are
+        kept, a hit that may not be stored is cut down to the address to visit."""
+        return [
+            Hit(hit.url, hit.url, "") if self._is_recorded and not hit.may_be_stored else hit
+            for hit in hits
+            if not (benchmark and _leaks(hit, question))
+        ]
+
     def _any_copy(
         self, url: str, route: str, date: datetime.date | None, perception: Perception
     ) -> list[Source]:
-        """Publishers often keep programs out, where a repository has the same paper."""
+        """Falls back on a paper's other addresses, since publishers often keep programs out."""
         try:
             return self._page(url, route, date, perception)
         except ToolError:
@@ -212,7 +221,7 @@ class Browser:
         return source
 
     def _film(self, found: str, stop: Stop) -> Attachment:
-        """Kept, since it may be watched again for something else."""
+        """The video is cached, since it may be watched again for another question."""
         key = f"film {found}"
         if kept := self._cache.get(key):
             return Attachment(*kept)

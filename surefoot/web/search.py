@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, replace
 
 from surefoot.errors import ServiceUnavailable, ToolError
 from surefoot.stop import Stop
@@ -22,14 +22,21 @@ class Engine:
     name: str
     search: Callable[[str, Client, Stop], Answer]
     address: Callable[[Client], str | None]
-    """Where it is asked. None turns it off."""
+    """The engine's endpoint, or None if the settings leave the engine out."""
     whole_web: bool = True
-    """Only such an engine can show that there is nothing to find."""
+    """Only an engine that covers the whole web can show that there is nothing to find."""
+    may_be_stored: bool = True
+    """Whether the engine's terms allow its results to be kept on disk."""
 
 
 ENGINES = (
     Engine("SearXNG", searxng.search, lambda c: c.settings.searxng_url),
-    Engine("Brave", brave.search, lambda c: c.settings.brave_url if c.keys.brave else None),
+    Engine(
+        "Brave",
+        brave.search,
+        lambda c: c.settings.brave_url if c.keys.brave else None,
+        may_be_stored=False,
+    ),
     Engine("Tavily", tavily.search, lambda c: c.settings.tavily_url if c.keys.tavily else None),
     Engine("ddgs", ddgs.search, lambda c: None if c.settings.searxng_url else "ddgs"),
     Engine("Wikipedia", wikipedia.search, lambda c: c.settings.wikipedia_api, whole_web=False),
@@ -49,15 +56,17 @@ def search(
         if not (address := engine.address(client)):
             continue
         key = f"search {engine.name} {address} {query}"
-        if kept := cache.get(key):
+        if engine.may_be_stored and (kept := cache.get(key)):
             return [Hit(title, url, text, tuple(copies)) for title, url, text, copies in kept[0]]
         try:
             hits = _tidied(ask(engine, query, client, stop))
         except (ServiceUnavailable, ToolError) as error:
             problems.append(str(error))
             continue
+        if hits and not engine.may_be_stored:
+            return [replace(hit, may_be_stored=False) for hit in hits]
         if hits:
-            cache.put(key, [astuple(hit) for hit in hits])
+            cache.put(key, [(it.title, it.url, it.snippet, it.copies) for it in hits])
             return hits
         nothing_to_find |= engine.whole_web
         problems.append(f"{engine.name} alone found nothing.")
@@ -71,7 +80,8 @@ def search(
 
 
 def ask(engine: Engine, query: str, client: Client, stop: Stop) -> list[Hit]:
-    """Silence means "nothing" only straight after the engine has answered another query."""
+    """An empty reply may mean throttling, so it is believed only if the engine answers a control
+    query just before and after it."""
     if (hits := engine.search(query, client, stop)) is not None:
         return hits
     for seconds in BACK_OFF_SECONDS:

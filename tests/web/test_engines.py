@@ -15,8 +15,12 @@ from surefoot.sources.library import Library
 from surefoot.stop import Stop
 from surefoot.tools import web_search
 from surefoot.web.browser import Browser, Hit
+from tests.standins.agent import surefoot
+from tests.standins.brains import faithful
+from tests.standins.disk import stored_in
 from tests.standins.engines import KEY, FakeEngines, brave_error
 from tests.standins.media import perception_of
+from tests.standins.ollama import FakeOllama
 from tests.standins.server import Response, as_json
 from tests.standins.web import SEARCH, WIKI, Reply
 
@@ -107,10 +111,25 @@ def test_a_bad_key_is_named_but_shown_nowhere(web, engines, keyed, caplog, capsy
 
 def test_a_key_follows_no_redirect_and_is_not_stored(web, engines, keyed, settings):
     engines.faults["brave"] = [Response(status=307, headers={"Location": web.url("/other")})]
-    assert find(keyed("brave", keep=True)) == [OTTERS]
+    assert [hit.url for hit in find(keyed("brave", keep=True))] == [OTTERS.url]
     assert not web.seen("/other")
+    assert find(keyed("tavily", keep=True)) == [OTTERS]
     [entry] = (settings.home / "web").iterdir()
     assert KEY not in entry.read_text()
+
+
+def test_nothing_that_brave_says_of_a_page_reaches_the_disk(web, engines, settings, monkeypatch):
+    url = web.page("/oz", "Oz", "<p>Emerald is the capital of Oz.</p>", listed=False)
+    engines.pages = [("capital Quokka", at, "Wombat extract") for at in (url, web.url("/gone"))]
+    brave = {"SUREFOOT_WEB__BRAVE_URL": engines.addresses()["brave_url"], "BRAVE_API_KEY": KEY}
+    for name, value in (web.environment() | brave).items():
+        monkeypatch.setenv(name, value)
+    with FakeOllama(faithful) as model:
+        monkeypatch.setenv("OLLAMA_HOST", model.url)
+        assert surefoot("ask", "What is the capital of Oz?").stdout.startswith("Emerald\n")
+    stored = stored_in(settings.home)
+    assert b"Emerald" in stored and b"Quokka" not in stored and b"Wombat" not in stored
+    assert not [it for it in (settings.home / "web").iterdir() if b"/gone" in it.read_bytes()]
 
 
 def test_a_paper_is_described_and_its_address_is_its_pdf(web, engines, keyed, visit):

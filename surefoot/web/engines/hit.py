@@ -2,7 +2,7 @@
 
 import html
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MAX_HITS = 10
 MAX_SNIPPET = 400
@@ -16,6 +16,8 @@ class Hit:
     snippet: str
     copies: tuple[str, ...] = ()
     """Other addresses of the same paper, the best first."""
+    may_be_stored: bool = field(default=True, compare=False)
+    """False if the engine's terms forbid keeping the title and the snippet on disk."""
 
 
 Answer = list[Hit] | None
