@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.corpus import files
+from surefoot.corpus.mounts import unmounted
 from surefoot.corpus.scope import Filter, is_within
-from surefoot.corpus.walk import Listing, list_files
+from surefoot.corpus.walk import list_files
 
 _UNREACHABLE = "Its folder cannot be reached. Connect the disk, or take it out with --forget."
 _NOT_INDEXED = "It is not indexed. Run `index` on its folder again."
@@ -56,7 +57,7 @@ def survey(db: sqlite3.Connection, ours: Collection[Path], wanted: Filter) -> Su
                 unreachable.append(root)
             continue
         listing = list_files(Path(root), ours)
-        unreachable += _unmounted(db, listing)
+        unreachable += unmounted(db, root, listing)
         problem = _NOT_INDEXED if state == "inferred" else ""
         for path, why in [*((path, problem) for path in listing.files), *listing.closed]:
             if path not in known and nearest_root(path) == root:
@@ -69,13 +70,6 @@ def survey(db: sqlite3.Connection, ours: Collection[Path], wanted: Filter) -> Su
         [file for _, file in sorted(found.items()) if wanted(file.path, file.name)],
         [it for path, it in sorted(skipped.items()) if wanted(path, it[0])],
     )
-
-
-def _unmounted(db: sqlite3.Connection, listing: Listing) -> Iterator[str]:
-    for folder in listing.empty:
-        was = db.execute("SELECT identity FROM folders WHERE path = ?", [os.fsencode(folder)])
-        if was.fetchone() not in (None, (listing.folders[folder],)):
-            yield folder
 
 
 def _still_there(known: Collection[files.Known], unreachable: list[str]) -> Iterator[CorpusFile]:

@@ -5,14 +5,15 @@ import os
 import sqlite3
 import stat
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.console import plain
-from surefoot.corpus import files
+from surefoot.corpus import files, mounts
 from surefoot.corpus.chunks import Chunk
+from surefoot.corpus.scope import is_within
 from surefoot.corpus.walk import Listing, list_files
 from surefoot.errors import ModelError, ServiceUnavailable, UnreadableFile, UsageError
 from surefoot.readers.files import load_attachment
@@ -21,6 +22,7 @@ from surefoot.settings import Settings
 
 COMMIT_SECONDS = 1.0
 """A kill loses at most this much finished work, and the file in hand."""
+_UNMOUNTED = "Its disk seems not to be connected. Mount it, or take the folder out with --forget."
 
 Reader = Callable[[Attachment, str], tuple[list[Chunk], list[str]]]
 """A file and the name that citations give it, to its chunks and notes on what was left out."""
@@ -93,10 +95,15 @@ class _Run:
         known = {it.path: it for it in files.known(self._db, files.UNDER, files.bounds(str(root)))}
         self._db.execute(f"DELETE FROM roots WHERE {files.UNDER}", files.bounds(str(root)))
         self._db.execute("REPLACE INTO roots VALUES (?, 'indexed')", [os.fsencode(root)])
-        named_before = self._remove_missing(known, listing)
+        away = mounts.unmounted(self._db, str(root), listing)
+        mounts.remember_folders(self._db, str(root), listing, away)
+        self.report.failed += [Remark(folder, _UNMOUNTED) for folder in away]
+        known = {at: it for at, it in known.items() if not any(is_within(at, f) for f in away)}
+        listed = [at for at in listing.files if not any(is_within(at, f) for f in away)]
+        named_before = self._remove_missing(known, listed)
         self.report.skipped += [Remark(*s) for s in listing.skipped if s[0] not in named_before]
         self.report.failed += map(Remark._make, listing.closed)
-        paths = [path for path in (*listing.files, *named_before) if path not in self._seen]
+        paths = [path for path in (*listed, *named_before) if path not in self._seen]
         self._seen.update(paths)
         for done, path in enumerate(paths):
             self._take(path, files.cited_name(path, str(root)), known.get(path), (done, len(paths)))
@@ -114,13 +121,10 @@ class _Run:
             self._db.commit()
             self._committed = time.monotonic()
 
-    def _remove_missing(self, known: dict[str, files.Known], listing: Listing) -> list[str]:
+    def _remove_missing(self, known: dict[str, files.Known], listed: list[str]) -> list[str]:
         """Returns the files that the walk passed over but that an earlier run was told to take."""
-        unmounted = tuple(self._unmounted(known, listing))
         still_there = []
-        for path in sorted(known.keys() - set(listing.files)):
-            if path.startswith(unmounted):
-                continue
+        for path in sorted(known.keys() - set(listed)):
             try:
                 is_file = stat.S_ISREG(os.lstat(path).st_mode)
             except (FileNotFoundError, NotADirectoryError):
@@ -133,20 +137,6 @@ class _Run:
                 files.remove(self._db, known[path].id)
                 self.report.deleted += 1
         return still_there
-
-    def _unmounted(self, known: Iterable[str], listing: Listing) -> Iterator[str]:
-        """A mount point without its disk is empty, and is not the folder that was indexed."""
-        for folder, identity in listing.folders.items():
-            key, inside = os.fsencode(folder), folder.rstrip(os.sep) + os.sep
-            was = self._db.execute("SELECT identity FROM folders WHERE path = ?", [key]).fetchone()
-            if was == (identity,):
-                continue
-            if was and folder in listing.empty and any(p.startswith(inside) for p in known):
-                why = "It is empty and not the folder that was indexed. Mount it, or pass --forget."
-                self.report.failed.append(Remark(folder, why))
-                yield inside
-            else:
-                self._db.execute("REPLACE INTO folders VALUES (?, ?)", (key, identity))
 
     def _take(
         self, path: str, name: str, known: files.Known | None, place: tuple[int, int]

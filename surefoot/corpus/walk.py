@@ -25,8 +25,7 @@ class Listing:
     closed: list[tuple[str, str]] = field(default_factory=list)
     """(folder that could not be listed, why)"""
     folders: dict[str, str] = field(default_factory=dict)
-    """Each folder's identity on its disk."""
-    empty: set[str] = field(default_factory=set)
+    """Each folder's identity: its device, a colon and its inode."""
 
 
 def why_private(name: str) -> str | None:
@@ -40,7 +39,7 @@ def why_private(name: str) -> str | None:
 
 
 def list_files(root: Path, ours: Collection[Path]) -> Listing:
-    """What the user names is taken as it is; only what lies under it is filtered."""
+    """`root` is never skipped, since the user named it. `ours` are the home and the cache."""
     if not root.is_dir():
         return Listing(files=[str(root)])
     listing = Listing()
@@ -57,8 +56,6 @@ def list_files(root: Path, ours: Collection[Path]) -> Listing:
             listing.closed.append((folder, f"It cannot be listed: {error.strerror}."))
             continue
         listing.folders[folder] = f"{status.st_dev}:{status.st_ino}"
-        if not entries:
-            listing.empty.add(folder)
         for entry, reason in zip(entries, reasons, strict=True):
             if reason:
                 listing.skipped.append((entry.path, reason))

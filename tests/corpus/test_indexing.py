@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -114,19 +115,43 @@ def test_a_missing_path_wipes_nothing(write, folder, tmp_path, index, origins):
 
 
 @pytest.mark.parametrize("mount", [".", "disk"])
-def test_an_unmounted_disk_wipes_nothing(mount, write, folder, tmp_path, index, origins):
+@pytest.mark.parametrize("clutter", [None, ".DS_Store", "desktop.ini", ".Trash/old.txt"])
+def test_an_unmounted_disk_wipes_nothing(
+    mount, clutter, write, folder, tmp_path, index, corpus, origins
+):
     write("disk/a.txt", "Ibexes climb.")
     index()
     (folder / mount).rename(tmp_path / "unplugged")
     (folder / mount).mkdir()
+    if clutter:
+        write(f"{mount}/{clutter}", "Icon=1")
     for _ in range(2):
         report = index()
         assert not report["ok"]
         assert "Mount it" in report["failed"][0]["reason"]
     assert origins("ibex") == []
-    (folder / mount).rmdir()
+    assert any("cannot be reached" in file.problem for file in corpus.survey().files)
+    shutil.rmtree(folder / mount)
     (tmp_path / "unplugged").rename(folder / mount)
     assert origins("ibex") == ["docs/disk/a.txt"]
+
+
+@pytest.mark.parametrize("was_another_disk", [True, False])
+@pytest.mark.parametrize("is_replaced", [True, False])
+def test_a_folder_that_is_gone_or_holds_other_files_is_kept_only_if_it_was_another_disk(
+    was_another_disk, is_replaced, write, folder, tmp_path, index, corpus
+):
+    write("disk/a.txt", "Ibexes climb.")
+    index()
+    if was_another_disk:
+        with closing(sqlite3.connect(corpus.path)) as db, db:
+            where = os.fsencode(folder.resolve() / "disk")
+            db.execute("UPDATE folders SET identity = '-1:2' WHERE path = ?", [where])
+    (folder / "disk").rename(tmp_path / "unplugged")
+    if is_replaced:
+        write("disk/README.txt", "Mount the archive here.")
+    report = index()
+    assert (report["ok"], report["deleted"]) == ((False, 0) if was_another_disk else (True, 1))
 
 
 def test_deleting_the_last_file_empties_the_corpus(write, index, corpus):
