@@ -8,6 +8,7 @@ from pathlib import Path
 from surefoot.cli.progress import work_through
 from surefoot.cli.reports import show_result, show_status
 from surefoot.console import one_line, out_json, say
+from surefoot.corpus.names import checked_name
 from surefoot.errors import SurefootError
 from surefoot.results import Agent
 from surefoot.results.table import ASK
@@ -40,6 +41,8 @@ def ask(
     scope = [str((corpus, options.web, options.budget)), *filter(None, chosen)]
     task_id = f"ask-{unnamed.key(*scope)[:8]}"
     assignment = replace(unnamed, task_id=task_id)
+    if corpus:
+        options = replace(options, corpus_name=checked_name(settings, options.corpus_name))
     key = assignment.key(table.profile, options.variant)
     table.discard(key)
     batch = Batch(table, ASK, [assignment], options)

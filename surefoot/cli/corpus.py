@@ -4,7 +4,6 @@ import dataclasses
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from surefoot import console
 from surefoot.corpus import files, update
 from surefoot.corpus.choose import corpus_search
 from surefoot.corpus.contents import contents
-from surefoot.corpus.forget import forget as forget_paths
+from surefoot.corpus.forget import forgetting
 from surefoot.corpus.hits import find_hits
 from surefoot.corpus.names import all_names, checked_name, database_path, index_command
 from surefoot.corpus.progress import ProgressLine
@@ -36,13 +35,13 @@ def index(
     as_json: bool,
 ) -> bool:
     """False if another run is needed, or if the paths held nothing to index."""
-    # `search` has no use for the readers' imports.
+    # Imported here, so that `search` starts without the readers.
     from surefoot.corpus.meaning import add_meaning
-    from surefoot.corpus.reading import read_chunks
+    from surefoot.corpus.reading import reader_for_many
     from surefoot.readers.formats import can_read
 
     progress = ProgressLine()
-    read = partial(read_chunks, perception=perception)
+    read = reader_for_many(perception)
     roots = [update.existing(path, settings.home) for path in paths]
     with files.writing(database_path(settings, name)) as db:
         try:
@@ -78,11 +77,22 @@ def index(
 
 
 def forget(settings: Settings, name: str | None, paths: Sequence[Path], *, as_json: bool) -> None:
-    deleted = forget_paths(database_path(settings, name), paths)
+    from surefoot.runs.quotations import erase_quotations
+
+    with forgetting(database_path(settings, name), paths) as forgotten:
+        erased = erase_quotations(settings, checked_name(settings, name), forgotten)
+    deleted = len(forgotten.known)
     if as_json:
-        console.out_json({"deleted": deleted})
-    else:
-        console.out(f"Files taken out of the index: {deleted:,}.")
+        console.out_json(
+            {"deleted": deleted, "results_erased": erased.results, "traces_erased": erased.traces}
+        )
+        return
+    console.out(f"Files taken out of the index: {deleted:,}.")
+    if erased.results or erased.traces:
+        console.out(
+            f"Stored results erased: {erased.results:,}."
+            f" Answers kept without their steps and prompts: {erased.traces:,}."
+        )
 
 
 def listing(settings: Settings, name: str | None, paths: Sequence[Path], *, as_json: bool) -> None:

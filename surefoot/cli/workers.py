@@ -1,6 +1,7 @@
 """`enqueue` and `worker`."""
 
 import signal
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from surefoot.console import one_line, out, out_json, say
 from surefoot.errors import SurefootError
 from surefoot.results import Result
 from surefoot.runs.batch import Batch, Options
-from surefoot.runs.shared import open_queue
+from surefoot.runs.shared import wait_for_queue
 from surefoot.runs.tasks import Assignment
 from surefoot.settings import Settings
 
@@ -35,6 +36,7 @@ def enqueue(
             queue.table.save(row.key, Result.failure(error))
             failed += 1
         else:
+            queue.table.note_material(row.key, batch.material(row))
             added += queue.add(row.key, task, again=options.force)
     others = len(batch.rows()) - added - failed
     if as_json:
@@ -45,12 +47,14 @@ def enqueue(
 
 
 def work(settings: Settings, open_agent: OpenAgent, at_once: int, *, until_done: bool) -> None:
-    queue = open_queue(settings)
+    # As a container's first process, it would ignore SIGTERM while it waits for the database.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    queue = wait_for_queue(settings)
     from surefoot.runs.worker import Worker
 
     with open_agent() as agent:
         worker = Worker(queue, agent, at_once, until_done=until_done)
-        # A container's stop is as Ctrl-C: the tasks go back, and count no crash.
+        # From here on SIGTERM acts like Ctrl-C: the tasks go back, and count no crash.
         signal.signal(signal.SIGTERM, lambda *_: worker.end())
         say(f"Taking tasks for {settings.profile}, {at_once} at a time.")
         worker.run()

@@ -4,27 +4,30 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from surefoot.corpus.chunks import Chunk
 from surefoot.corpus.database import connect, set_chunks
+from surefoot.corpus.scope import is_within
 from surefoot.errors import ServiceUnavailable
 from surefoot.home import private_folder
 from surefoot.sources.source import Source
 
 UNDER = "(path = ? OR path > ? AND path < ?)"
 RootState = Literal["indexed", "forgotten", "inferred"]
-"""The nearest root above a file decides. Format 1 kept none, so its roots are `inferred`."""
+"""A root is a path that the user named. The nearest root at or above a file decides whether the
+file belongs to the corpus. Format 1 stored no roots, so its roots are `inferred` from citations."""
+FORGOTTEN = "It was taken out with --forget. To index it again, name it on its own."
 
 
 class Known(NamedTuple):
     id: int
     path: str
     name: str
-    """What citations call it."""
+    """What citations call the file."""
     stamp: str
     digest: str
     notes: str
@@ -69,7 +72,7 @@ def digest_of(data: bytes) -> str:
 
 
 def cited_name(path: str, root: str) -> str:
-    """From the indexed folder down."""
+    """The path as citations show it, starting with the name of the indexed folder."""
     below = path[len(os.path.dirname(root)) :]  # noqa: PTH120
     return os.fsencode(below).decode(errors="replace").replace(os.sep, "/").lstrip("/")
 
@@ -83,7 +86,7 @@ def put(
     chunks: Iterable[Chunk],
     notes: list[str],
 ) -> None:
-    """Its tables are not kept for totals until `keep_columns`."""
+    """Stores a file's chunks. Its tables serve for totals only after `keep_columns`."""
     key = os.fsencode(path)
     [id] = db.execute("SELECT id FROM files WHERE path = ?", [key]).fetchone() or [None]
     row = id, key, stamp, digest, json.dumps(notes), name
@@ -124,3 +127,20 @@ def roots(db: sqlite3.Connection) -> dict[str, RootState]:
     """A folder comes before those in it."""
     rows = db.execute("SELECT path, state FROM roots ORDER BY path")
     return {os.fsdecode(path): state for path, state in rows}
+
+
+def nearest_root(path: str, roots: Container[str]) -> str:
+    """One of `roots` must be `path` or a folder above it."""
+    while path not in roots:
+        path = os.path.dirname(path)  # noqa: PTH120
+    return path
+
+
+def add_root(db: sqlite3.Connection, root: str) -> None:
+    """`root` replaces the roots under it, except in the folders that stay forgotten."""
+    rows = db.execute(f"SELECT path, state FROM roots WHERE {UNDER}", bounds(root))
+    before = {at: state for path, state in rows if (at := os.fsdecode(path)) != root}
+    forgotten = [at for at, state in before.items() if state == "forgotten"]
+    replaced = [at for at in before if not any(is_within(at, folder) for folder in forgotten)]
+    db.executemany("DELETE FROM roots WHERE path = ?", ([os.fsencode(at)] for at in replaced))
+    db.execute("REPLACE INTO roots VALUES (?, 'indexed')", [os.fsencode(root)])

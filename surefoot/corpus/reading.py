@@ -1,10 +1,14 @@
 """From a file to its chunks."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import NoReturn
 
 from surefoot.corpus.chunks import Chunk, chunks_of
 from surefoot.corpus.passages import read_passages
+from surefoot.corpus.update import Reader
 from surefoot.corpus.walk import why_private
+from surefoot.errors import ModelError, ModelUnavailable
 from surefoot.readers.formats import read
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
@@ -23,6 +27,27 @@ def read_chunks(
         notes.clear()
     sources = _sources(file, origin, perception, notes)
     return [chunk for source in sources for chunk in chunks_of(source)], notes
+
+
+def reader_for_many(perception: Perception) -> Reader:
+    """Once the model has stayed away, later files that need it fail at once with the same cause,
+    instead of each waiting for it again."""
+
+    def read_one(file: Attachment, origin: str) -> tuple[list[Chunk], list[str]]:
+        nonlocal perception
+        try:
+            return read_chunks(file, origin, perception)
+        except ModelUnavailable as error:
+            cause = str(error)
+
+            def no_model() -> NoReturn:
+                # Not `ModelUnavailable`, on which readers would settle for a poorer reading.
+                raise ModelError(cause)
+
+            perception = replace(perception, models=no_model)
+            raise
+
+    return read_one
 
 
 def _sources(

@@ -43,11 +43,6 @@ def survey(db: sqlite3.Connection, ours: Collection[Path], wanted: Filter) -> Su
     skipped: dict[str, tuple[str, str]] = {}
     unreachable: list[str] = []
 
-    def nearest_root(path: str) -> str:
-        while path not in roots:
-            path = os.path.dirname(path)  # noqa: PTH120
-        return path
-
     for root, state in roots.items():
         if state == "forgotten":
             continue
@@ -60,10 +55,10 @@ def survey(db: sqlite3.Connection, ours: Collection[Path], wanted: Filter) -> Su
         unreachable += unmounted(db, root, listing)
         problem = _NOT_INDEXED if state == "inferred" else ""
         for path, why in [*((path, problem) for path in listing.files), *listing.closed]:
-            if path not in known and nearest_root(path) == root:
+            if path not in known and files.nearest_root(path, roots) == root:
                 found[path] = CorpusFile(None, path, files.cited_name(path, root), False, why)
         for path, why in listing.skipped:
-            if path not in known and nearest_root(path) == root:
+            if path not in known and files.nearest_root(path, roots) == root:
                 skipped[path] = files.cited_name(path, root), why
     found |= {file.path: file for file in _still_there(known.values(), unreachable)}
     return Survey(

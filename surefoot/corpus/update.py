@@ -1,4 +1,4 @@
-"""Bringing the index level with the disk."""
+"""Bringing the index up to date with the files on disk."""
 
 import json
 import os
@@ -42,14 +42,14 @@ class Report:
     deleted: int = 0
     unchanged: int = 0
     passages: int = 0
-    """In the whole corpus."""
+    """The number in the whole corpus."""
     by_meaning: int = 0
     """Of those, how many can be found by meaning."""
     warnings: list[str] = field(default_factory=list)
     skipped: list[Remark] = field(default_factory=list)
     partial: list[Remark] = field(default_factory=list)
     failed: list[Remark] = field(default_factory=list)
-    """Worth another run. What the index held of these is kept."""
+    """Paths that may work on another run. What the index held of them is kept."""
 
 
 def update(
@@ -64,7 +64,11 @@ def update(
     """`roots` are what `existing` gives."""
     run = _Run(db, read, can_read, progress)
     for root in roots:
-        run.level(root, list_files(root, [settings.home, settings.cache]))
+        files.add_root(db, str(root))
+    states = files.roots(db)
+    for root in roots:
+        listing = list_files(root, [settings.home, settings.cache])
+        run.update_root(root, _without_forgotten(listing, states))
     for root in roots:
         db.execute(f"DELETE FROM left_out WHERE {files.UNDER}", files.bounds(str(root)))
     for kind, remarks in (("skipped", run.report.skipped), ("failed", run.report.failed)):
@@ -72,10 +76,31 @@ def update(
         db.executemany("REPLACE INTO left_out VALUES (?, ?, ?)", rows)
     run.report.passages = db.execute("SELECT count(*) FROM sources").fetchone()[0]
     db.commit()
-    # Last, since it takes as long as all the rest, and words should not wait for it.
+    # Typing tables takes as long as all the rest, so the words are made searchable first.
     run.type_tables()
     db.commit()
     return run.report
+
+
+def _without_forgotten(listing: Listing, roots: dict[str, files.RootState]) -> Listing:
+    """A forgotten path is listed as skipped, and nothing in it is listed at all."""
+    forgotten = {root for root, state in roots.items() if state == "forgotten"}
+    if not forgotten:
+        return listing
+
+    def stays(path: str) -> bool:
+        return files.nearest_root(path, roots) not in forgotten
+
+    found = sorted(forgotten.intersection([*listing.files, *listing.folders]))
+    return Listing(
+        files=list(filter(stays, listing.files)),
+        skipped=[
+            *(it for it in listing.skipped if stays(it[0])),
+            *((it, files.FORGOTTEN) for it in found),
+        ],
+        closed=[it for it in listing.closed if stays(it[0])],
+        folders={path: identity for path, identity in listing.folders.items() if stays(path)},
+    )
 
 
 class _Run:
@@ -91,10 +116,8 @@ class _Run:
         self._seen: set[str] = set()
         self.report = Report()
 
-    def level(self, root: Path, listing: Listing) -> None:
+    def update_root(self, root: Path, listing: Listing) -> None:
         known = {it.path: it for it in files.known(self._db, files.UNDER, files.bounds(str(root)))}
-        self._db.execute(f"DELETE FROM roots WHERE {files.UNDER}", files.bounds(str(root)))
-        self._db.execute("REPLACE INTO roots VALUES (?, 'indexed')", [os.fsencode(root)])
         away = mounts.unmounted(self._db, str(root), listing)
         mounts.remember_folders(self._db, str(root), listing, away)
         self.report.failed += [Remark(folder, _UNMOUNTED) for folder in away]

@@ -1,7 +1,7 @@
 """Results in Postgres, shared between machines.
 
 A claim is an advisory lock, and all of a task's writes go through the connection that holds it.
-Taking a task over ends that connection, so whoever had it can write nothing more.
+Taking a task over ends that connection, so the previous holder can write nothing more.
 """
 
 import re
@@ -15,7 +15,7 @@ from functools import cache
 from typing import Any, Self
 
 from surefoot.errors import DatabaseDown, UsageError
-from surefoot.results.store import Values
+from surefoot.results.store import MATERIAL_TABLE, Values
 
 try:
     import psycopg
@@ -25,11 +25,12 @@ except ImportError as error:
         "SUREFOOT_DATABASE_URL needs the `postgres` extra. In the clone: uv sync --extra postgres"
     ) from error
 
-FORMAT_VERSION = 1
-_SCHEMA = f"""
+FORMAT_VERSION = 2
+"""Raise it, and add a step, whenever a table changes or a result gains a field."""
+_FIRST_TABLES = """
 CREATE SCHEMA IF NOT EXISTS surefoot;
 CREATE TABLE format (version integer NOT NULL);
-INSERT INTO format VALUES ({FORMAT_VERSION});
+INSERT INTO format VALUES (1);
 CREATE TABLE tasks (
     rowid bigserial, profile text, suite text, task_id text, key text NOT NULL,
     question text NOT NULL, PRIMARY KEY (profile, suite, task_id));
@@ -44,6 +45,16 @@ CREATE TABLE work (
 CREATE INDEX ON work (since);
 CREATE INDEX ON work (owner) WHERE task IS NOT NULL;
 """
+_SECOND_FORMAT = f"""
+{MATERIAL_TABLE}
+DELETE FROM material
+    WHERE key IN (SELECT key FROM work WHERE owner IS NOT NULL OR task IS NOT NULL);
+ALTER TABLE work ADD keep_days double precision, ADD expires timestamptz;
+DROP INDEX work_since_idx;
+CREATE INDEX ON work (expires);
+"""
+_STEPS = (_SECOND_FORMAT,)
+"""The statements that lead to each format after the first from the one before."""
 # Without these, a connection that is cut off would be waited on for hours, at either end.
 _TIMEOUTS = {
     **{"connect_timeout": "10", "tcp_user_timeout": "20000"},
@@ -79,6 +90,8 @@ class Statements:
 
 
 class Postgres:
+    keyed_tables: tuple[str, ...] = ("tasks", "results", "exchanges", "material", "work")
+
     def __init__(self, url: str) -> None:
         self.conninfo = _conninfo(url)
         self._held: Connection | None = None
@@ -87,7 +100,7 @@ class Postgres:
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
-        """Within a claim, the claim's own."""
+        """Within a claim, gives the connection that holds the claim. Otherwise opens a new one."""
         with self._explained():
             if held := self._held or _claimed.get():
                 yield held
@@ -117,6 +130,9 @@ class Postgres:
             finally:
                 _claimed.reset(token)
 
+    def scrub(self) -> None:
+        """Postgres reuses the space in its own time, and offers no way to overwrite it."""
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
@@ -127,9 +143,15 @@ class Postgres:
             ) from None
 
 
+def is_accepting_connections(url: str) -> bool:
+    """False while the server is down or starting. The password and database are not checked."""
+    return psycopg.pq.PGconn.ping(_conninfo(url).encode()) == psycopg.pq.Ping.OK
+
+
 @contextmanager
 def setting_up(connection: Connection) -> Iterator[None]:
-    """One at a time. A statement that waited for the lock would stall CREATE INDEX CONCURRENTLY."""
+    """Lets one process at a time change the schema. The lock is polled, since a statement that
+    waited for it would stall LangGraph's CREATE INDEX CONCURRENTLY."""
     while not _one(connection.execute("SELECT pg_try_advisory_lock(0, 0)")):
         time.sleep(0.1)
     try:
@@ -145,10 +167,14 @@ def _set_up(conninfo: str) -> None:
             from procrastinate.schema import SchemaManager
 
             with connection.transaction():
-                connection.execute(_SCHEMA.encode())
+                connection.execute(_FIRST_TABLES.encode())
                 connection.execute(SchemaManager.get_schema())
-        if _one(connection.execute("SELECT version FROM format")) > FORMAT_VERSION:
+        version = _one(connection.execute("SELECT version FROM format"))
+        if version > FORMAT_VERSION:
             raise UsageError("The database was written by a newer Surefoot. Upgrade this one.")
+        for step in _STEPS[version - 1 :]:
+            with connection.transaction():
+                connection.execute(f"{step} UPDATE format SET version = version + 1".encode())
 
 
 def _conninfo(url: str) -> str:
@@ -176,5 +202,5 @@ def _named(sql: str) -> bytes:
 
 
 def _storable(values: Values) -> Values:
-    """Postgres has no NUL in its text."""
+    """Postgres cannot store the NUL character in text."""
     return {k: v.replace("\0", "\ufffd") if isinstance(v, str) else v for k, v in values.items()}

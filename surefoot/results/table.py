@@ -1,11 +1,12 @@
 """The results table: plain SQL, so that `status` needs no graph."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import SecretStr, ValidationError
 
@@ -28,6 +29,15 @@ class Row:
     result: Result
 
 
+class Material(NamedTuple):
+    """Something that a task could read, and so may quote."""
+
+    kind: Literal["attached", "corpus", "unrecorded"]
+    """A task is `unrecorded` if an earlier release ran it."""
+    place: str
+    """An attachment's full path, or a corpus's name. Empty if it is not known."""
+
+
 class ResultsTable:
     """One profile's results: in the home, or in Postgres if its `url` is given."""
 
@@ -47,12 +57,12 @@ class ResultsTable:
 
     @contextmanager
     def claim(self, key: str) -> Iterator[Self | None]:
-        """The table to write a task's results through, or None while another has the task."""
+        """Gives the table to write a task through, or None while another run has the task."""
         with self.store.claim(key) as store:
             yield self.through(store) if store else None
 
     def enrol(self, suite: str, tasks: Iterable[tuple[str, str, str]], *, whole: bool) -> None:
-        """Record (task id, key, question). With `whole`, the suite has no other task."""
+        """Records (task id, key, question). With `whole`, the suite's other tasks are dropped."""
         scope = {"profile": self.profile, "suite": suite}
         with self.store.transaction() as sql:
             if whole:
@@ -84,7 +94,8 @@ class ResultsTable:
             return _stored(sql, key)
 
     def save(self, key: str, result: Result) -> None:
-        """Only an answer replaces an answer. The exchanges kept are those of the result kept."""
+        """A stored answer is replaced only by another answer. Prompts become `settled` when their
+        attempt ends, and only those of the result that is kept stay."""
         with self.store.transaction() as sql:
             replaces = bool(result.answer) or not _stored(sql, key).answer
             if replaces:
@@ -104,6 +115,36 @@ class ResultsTable:
         with self.store.transaction() as sql:
             sql.execute("DELETE FROM results WHERE key = :key", {"key": key})
             sql.execute("DELETE FROM exchanges WHERE key = :key AND settled = 1", {"key": key})
+
+    def erase(self, key: str) -> None:
+        """Deletes the task with its question, result and prompts, in every list that has it."""
+        with self.store.transaction() as sql:
+            for table in self.store.keyed_tables:
+                sql.execute(f"DELETE FROM {table} WHERE key = :key", {"key": key})
+
+    def erase_prompts(self, key: str) -> None:
+        with self.store.transaction() as sql:
+            sql.execute("DELETE FROM exchanges WHERE key = :key", {"key": key})
+
+    def note_material(self, key: str, material: Iterable[Material]) -> None:
+        """Call it before the task is worked on. `index --forget` finds quotations by it."""
+        with self.store.transaction() as sql:
+            sql.execute(
+                "DELETE FROM material WHERE key = :key AND kind = 'unrecorded'", {"key": key}
+            )
+            sql.executemany(
+                "INSERT INTO material VALUES (:key, :kind, :place) ON CONFLICT DO NOTHING",
+                # As JSON, since a path need not be valid Unicode.
+                [{"key": key, "kind": it.kind, "place": json.dumps(it.place)} for it in material],
+            )
+
+    def material(self) -> dict[str, list[Material]]:
+        """By key, for the tasks of every profile."""
+        found: dict[str, list[Material]] = {}
+        with self.store.transaction() as sql:
+            for key, kind, place in sql.execute("SELECT key, kind, place FROM material"):
+                found.setdefault(key, []).append(Material(kind, json.loads(place)))
+        return found
 
     def log(self, key: str, exchange: Exchange) -> None:
         with self.store.transaction() as sql:

@@ -1,14 +1,15 @@
 """Working through a list of tasks: skip, resume, retry, and share the list with other runs."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from surefoot.console import say
+from surefoot.console import one_line, say
 from surefoot.errors import ModelUnavailable, SurefootError, UsageError
 from surefoot.results import Agent, Effort, Exchange, Result, Step, Task, Watcher
-from surefoot.results.table import ASK, ResultsTable, Row
+from surefoot.results.table import ASK, Material, ResultsTable, Row
 from surefoot.runs.tasks import Assignment
 from surefoot.stop import Stop
 
@@ -70,7 +71,8 @@ class Batch:
         return [row for row in self._table.rows(self._suite) if row.task_id in chosen]
 
     def run(self, agent: Agent, progress: Progress) -> None:
-        """Raises `ModelUnavailable` when the model is gone; any other failure is one task's."""
+        """Raises `ModelUnavailable` when the model is gone, and leaves the waiting tasks as they
+        are. Any other failure ends only its own task."""
         progress.begin(len(self.to_do), len(self.rows()) - len(self.to_do))
         stop = Stop()
         with ThreadPoolExecutor(self._options.workers) as pool:
@@ -96,15 +98,22 @@ class Batch:
             locale=chosen.locale,
         )
 
+    def material(self, row: Row) -> list[Material]:
+        assignment = self._assignments[row.task_id]
+        attached = [Material("attached", os.path.realpath(path)) for path in assignment.files]
+        corpus = Material("corpus", self._options.corpus_name or "")
+        return [*attached, corpus] if assignment.corpus else attached
+
     def _take(self, agent: Agent, row: Row, progress: Progress, stop: Stop) -> None:
         with self._table.claim(row.key) as table:
             if not table or table.result(row.key) != row.result:
                 progress.finish(row.task_id, None)
                 return
             if row.result.status == "pending" and row.result.reason:
-                say(f"{row.task_id}: {row.result.reason}")
+                say(one_line(f"{row.task_id}: {row.result.reason}"))
             if self._options.force:
                 agent.forget(row.key)
+            table.note_material(row.key, self.material(row))
 
             def watch(event: Step | Exchange) -> None:
                 if isinstance(event, Step):

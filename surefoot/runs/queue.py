@@ -17,8 +17,11 @@ from surefoot.settings import Settings
 
 JOB = "answer"
 SILENT_SECONDS = 25.0
-"""After which a worker counts as gone."""
+"""A worker that sends no heartbeat for this long counts as gone."""
 CRASHES = 3
+"""A task fails once this many workers have died while on it."""
+_FOR_EVER_DAYS = 365_000.0
+"""Caps `keep_days`, since Postgres's timestamps have an end."""
 State = Literal["queued", "running", "done"]
 # After a restart of Postgres every worker has been silent, through no fault of its own.
 _DROPPED = """
@@ -40,7 +43,7 @@ class _Stored(BaseModel):
 class Work:
     task: Task
     is_private: bool
-    """A job of the service, of which nothing but the result is kept."""
+    """True for a job of the service, whose prompts are never stored."""
 
 
 class Queue:
@@ -49,24 +52,29 @@ class Queue:
         assert isinstance(self.table.store, Postgres)
         self.database = self.table.store
         self.name = hashlib.sha256(settings.profile.encode()).hexdigest()[:24]
+        self._days = min(settings.keep_days, _FOR_EVER_DAYS)
         self._app = App(connector=SyncPsycopgConnector())
         # This sets LangGraph's tables up, which cannot be done inside a later transaction.
         graph_loader.forget(settings, "none")
 
     def add(self, key: str, task: Task, *, owner: str | None = None, again: bool = False) -> bool:
-        """False if it waits already or, unless `again`, has an answer or an abstention."""
+        """False if the task is waiting already or, unless `again`, has an answer or an abstention.
+
+        This process's `keep_days` is stored with the task, and no other's setting changes it.
+        """
         stored = _Stored(task=task).model_dump_json().encode()
+        row = {"key": key, "queue": self.name, "owner": owner, "task": stored, "days": self._days}
         with self.database.claim(key) as claimed:
             if not claimed:
                 return False
             with claimed.transaction() as sql:
                 is_settled = self.table.result(key).status in ("answered", "abstained")
                 if (is_settled and not again) or not sql.execute(
-                    "INSERT INTO work (key, queue, owner, task)"
-                    " VALUES (:key, :queue, :owner, :task)"
-                    " ON CONFLICT (key) DO UPDATE SET task = :task, crashes = 0, since = now()"
-                    " WHERE work.task IS NULL",
-                    {"key": key, "queue": self.name, "owner": owner, "task": stored},
+                    "INSERT INTO work (key, queue, owner, task, keep_days, expires)"
+                    " VALUES (:key, :queue, :owner, :task, :days, now() + :days * interval '1 day')"
+                    " ON CONFLICT (key) DO UPDATE SET task = :task, crashes = 0, since = now(),"
+                    " keep_days = :days, expires = excluded.expires WHERE work.task IS NULL",
+                    row,
                 ).rowcount:
                     return False
                 if again:
@@ -75,7 +83,7 @@ class Queue:
             return True
 
     def start(self, key: str, job_id: int) -> Work | None:
-        """Within the claim. None if the task has passed to another job."""
+        """Call it within the task's claim. None if the task has passed to another job."""
         with self.database.transaction() as sql:
             found = sql.execute(
                 "UPDATE work SET running = true WHERE key = :key AND job_id = :job"
@@ -85,7 +93,7 @@ class Queue:
         return Work(_Stored.model_validate_json(found[0]).task, found[1]) if found else None
 
     def crashes(self, key: str, job_id: int) -> int | None:
-        """None if the task has passed to another job."""
+        """How many workers have died on the task. None if it has passed to another job."""
         with self.database.transaction() as sql:
             found = sql.execute(
                 "SELECT crashes FROM work WHERE key = :key AND job_id = :job AND task IS NOT NULL",
@@ -94,10 +102,11 @@ class Queue:
         return found[0] if found else None
 
     def finish(self, key: str, result: Result) -> None:
-        """Within the claim. The result is saved and the inputs are deleted, or neither."""
+        """Call it within the task's claim. Saves the result and deletes the inputs, or neither."""
         with self.database.transaction() as sql:
             ended = sql.execute(
-                "UPDATE work SET task = NULL, running = false, since = now()"
+                "UPDATE work SET task = NULL, running = false, since = now(),"
+                " expires = now() + keep_days * interval '1 day'"
                 " WHERE key = :key AND task IS NOT NULL RETURNING owner",
                 {"key": key},
             ).fetchone()
@@ -106,8 +115,8 @@ class Queue:
             if ended and ended[0] is not None and result.status == "failed":
                 graph_loader.forget(self.settings, key)
 
-    def excuse(self, job_ids: Sequence[int]) -> None:
-        """These were broken off by something other than the worker's death."""
+    def hand_back(self, job_ids: Sequence[int]) -> None:
+        """Marks jobs as interrupted by a worker that is alive, so that they count no crash."""
         with self.database.transaction() as sql:
             sql.execute(
                 "UPDATE work SET running = false WHERE job_id = ANY(:jobs)", {"jobs": list(job_ids)}
@@ -129,7 +138,7 @@ class Queue:
         return None if not found else "done" if found[0] else "running" if found[1] else "queued"
 
     def unfinished(self, owner: str | None = None) -> int:
-        """Of this model, and of one owner if one is named."""
+        """Counts this model's unfinished tasks: all of them, or those of one owner."""
         with self.database.transaction() as sql:
             counted = sql.execute(
                 "SELECT count(*) FROM work WHERE task IS NOT NULL AND queue = :queue"
@@ -150,22 +159,35 @@ class Queue:
                 sql.execute("DELETE FROM procrastinate_jobs WHERE id = :job", {"job": job_id})
                 self._hand_out(sql, key, queue, crashes, priority=1)
 
-    def expire(self) -> None:
-        days = self.settings.keep_days
+    def erase(self, key: str) -> None:
+        """Deletes all that is stored of a task, and stops it if it is running."""
+        self.cancel(key)
+        with self.database.claim(key, take_over=True), self.database.transaction():
+            graph_loader.forget(self.settings, key)
+            self.table.erase(key)
+
+    def expire(self, *, is_service: bool = False) -> None:
+        """Fails the tasks that have waited too long, and deletes what has been kept long enough."""
         with self.database.transaction() as sql:
+            # Format 1 stored no `keep_days`. Only the service knows what it promised for its jobs.
+            sql.execute(
+                "UPDATE work SET keep_days = :days, expires = since + :days * interval '1 day'"
+                " WHERE expires IS NULL AND (owner IS NULL OR :is_service)",
+                {"days": self._days, "is_service": is_service},
+            )
             old = sql.execute(
-                "SELECT key, task IS NULL, owner FROM work"
-                " WHERE since < now() - :days * interval '1 day'",
-                {"days": days},
+                "SELECT key, task IS NULL, owner, keep_days FROM work WHERE expires < now()"
             ).fetchall()
-        for key, is_finished, owner in old:
+        for key, is_finished, owner, days in old:
             if not is_finished:
                 self.cancel(key, DeadlineExceeded(f"No worker finished it in {days:g} days."))
             with self.database.claim(key) as claimed, self.database.transaction() as sql:
                 if claimed:
-                    self._erase(sql, key, is_finished, owner)
+                    self._delete_expired(sql, key, is_finished, owner)
 
-    def _erase(self, sql: Statements, key: str, is_finished: bool, owner: str | None) -> None:
+    def _delete_expired(
+        self, sql: Statements, key: str, is_finished: bool, owner: str | None
+    ) -> None:
         graph_loader.forget(self.settings, key)
         sql.execute("DELETE FROM exchanges WHERE key = :key AND settled = 0", {"key": key})
         if is_finished:

@@ -82,12 +82,18 @@ def job_routes(queue: Queue) -> APIRouter:
             queue.cancel(job_id)
         return job(job_id, request)
 
+    @router.delete("/{id}/data", status_code=204, responses=_ERRORS)
+    def erase_job(job_id: JobId, request: Request) -> None:
+        """Erase a job with its result, at once. One that is not done is cancelled first."""
+        job(job_id, request)
+        queue.erase(job_id)
+
     return router
 
 
 def _expire(queue: Queue) -> None:
-    """Workers do this too, but there may be none."""
+    """Workers expire jobs too, but there may be no worker."""
     while True:
         with suppress(DatabaseDown):
-            queue.expire()
+            queue.expire(is_service=True)
         time.sleep(EXPIRY_SECONDS)

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import sqlite3
@@ -16,6 +17,8 @@ from surefoot.corpus import reading
 from surefoot.corpus.names import database_path
 from surefoot.errors import SurefootError, UsageError
 from surefoot.settings import Settings
+from tests.standins.agent import surefoot
+from tests.standins.ollama import FakeOllama, HttpStatus
 
 
 def counts(report):
@@ -172,6 +175,46 @@ def test_forget_takes_out_one_path_and_refuses_an_unknown_one(
         commands.forget(settings, None, [folder / "b", folder / "typo"], as_json=False)
     commands.forget(settings, None, [folder / "a"], as_json=False)
     assert origins("ibex") == ["docs/b/two.txt"]
+
+
+@pytest.mark.parametrize("first", [".", "private"])
+def test_what_was_forgotten_stays_out_until_it_is_named_again(
+    first, settings, write, folder, index, corpus, origins
+):
+    write("a.txt", "Otters swim.")
+    write("private/b.txt", "Ibexes climb.")
+    index(folder / first)
+    commands.forget(settings, None, [folder / "private"], as_json=False)
+    write("private/later.txt", "Ibexes leap.")
+    for _ in range(2):
+        [skipped] = index()["skipped"]
+        assert skipped["path"].endswith("private") and "--forget" in skipped["reason"]
+        assert (origins("ibex"), origins("otter")) == ([], ["docs/a.txt"])
+    assert [file.name for file in corpus.survey().files] == ["docs/a.txt"]
+    index(folder / "private")
+    assert counts(index()) == [0, 0, 0, 3]
+
+
+def test_the_nearest_path_that_was_named_decides(settings, write, folder, index, origins):
+    for name in ("a", "private/b", "private/shared/c", "private/shared/own"):
+        write(f"{name}.txt", "Ibexes climb.")
+    index()
+    for path in ("private/shared/own.txt", "private"):
+        commands.forget(settings, None, [folder / path], as_json=False)
+    index(folder / "private" / "shared")
+    write("private/shared/d.txt", "Ibexes leap.")
+    index()
+    assert sorted(Path(it).name for it in origins("ibex")) == ["a.txt", "c.txt", "d.txt"]
+
+
+def test_a_model_that_has_gone_is_not_tried_again_for_each_picture(write, folder, monkeypatch):
+    for colour in ("red", "green", "blue"):
+        Image.new("RGB", (40, 40), colour).save(folder / f"{colour}.png")
+    write("ibex.txt", "Ibexes climb.")
+    with FakeOllama(lambda _: HttpStatus(404), capabilities=("completion", "vision")) as model:
+        monkeypatch.setenv("OLLAMA_HOST", model.url)
+        report = json.loads(surefoot("index", folder, "--json").stdout)
+    assert (len(model.requests), len(report["failed"]), report["added"]) == (1, 3, 1)
 
 
 def test_bad_files_are_listed_and_the_rest_is_indexed(write, index, origins):

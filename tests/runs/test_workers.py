@@ -152,13 +152,50 @@ def test_a_worker_outlasts_a_restart_of_postgres(shared, postgres, model, start)
         assert sql.execute("SELECT crashes FROM work").fetchall() == [(0,)]
 
 
-def test_a_worker_whose_model_is_gone_stops_and_fails_no_task(shared, model, start):
+def test_a_worker_whose_model_is_gone_stops_and_costs_no_task_and_no_job(shared, model, start):
     queue, worker = open_queue(shared), start()
     assert any("Taking tasks" in line for line in worker.stderr)
     model.models = set()
+    queue.add("job", PERU, owner="someone")
     for key in "abc":
         queue.add(key, PERU)
-    assert worker.wait(120) == 1 and queue.unfinished() == 3
+    assert worker.wait(120) == 1 and queue.unfinished() == 4
+    model.models = None
+    assert start("--until-done").wait(120) == 0
+    assert [queue.table.result(key).answer for key in (*"abc", "job")] == ["Lima"] * 4
+    with queue.database.transaction() as sql:
+        assert sql.execute("SELECT max(crashes) FROM work").fetchall() == [(0,)]
+
+
+def test_a_worker_that_starts_before_postgres_waits_for_it(shared, postgres, model, start):
+    (queue := open_queue(shared)).add("k", PERU)
+    postgres.stop()
+    try:
+        worker = start("--until-done")
+        assert any("Waiting for it" in line for line in worker.stderr)
+    finally:
+        postgres.start()
+    assert worker.wait(120) == 0 and queue.table.result("k").answer == "Lima"
+
+
+def test_a_worker_does_not_wait_for_a_wrong_password_to_come_right(postgres, monkeypatch):
+    monkeypatch.setenv("SUREFOOT_DATABASE_URL", postgres.url().replace(PASSWORD, "wrong"))
+    refused = surefoot("worker", "--model", "unused")
+    assert refused.returncode == 1 and "password authentication failed" in refused.stderr
+
+
+def test_a_task_is_kept_as_long_as_whoever_added_it_promised(shared):
+    patient, hasty = (
+        open_queue(shared.model_copy(update={"keep_days": it})) for it in (1e12, 1e-9)
+    )
+    for key in ("waiting", "finished"):
+        patient.add(key, PERU, owner="someone")
+    hasty.add("brief", PERU, owner="someone")
+    hasty.finish("finished", Result(status="answered", answer="Lima"))
+    patient.finish("brief", Result(status="answered", answer="Lima"))
+    hasty.expire(is_service=True)
+    states = [patient.state(key, "someone") for key in ("waiting", "finished", "brief")]
+    assert states == ["queued", "done", None]
 
 
 def test_what_is_kept_too_long_is_deleted(shared):

@@ -54,6 +54,19 @@ def test_cancelling_a_running_job_deletes_its_inputs_and_no_answer_follows(serve
     assert kept_text(shared) == 0
 
 
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_erasing_a_job_leaves_nothing_of_it_and_only_its_key_may(serve, shared, is_finished):
+    client = serve(keys=("anna", "bo"))
+    url = client.post("/v1/jobs", json=PERU, headers=ANNA).headers["location"]
+    if is_finished:
+        work(shared, faithful)
+    erasures = [client.delete(f"{url}/data", headers=key).status_code for key in (BO, ANNA, ANNA)]
+    assert erasures == [404, 204, 404] and client.get(url, headers=ANNA).status_code == 404
+    with shared.results().store.transaction() as sql:
+        for table in ("results", "work"):
+            assert sql.execute(f"SELECT * FROM {table}").fetchall() == []
+
+
 def test_jobs_keep_to_the_limits(serve):
     client = serve(max_jobs=1)
     assert "corpus" in client.post("/v1/jobs", json={"question": "Who?"}).json()["detail"]

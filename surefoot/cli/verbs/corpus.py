@@ -17,7 +17,9 @@ def index(
     paths: Annotated[list[Path] | None, Argument()] = None,
     name: flags.CorpusName = None,
     listing: Annotated[bool, Option("--list", help="Show what is in, and what is not.")] = False,
-    forget: Annotated[bool, Option("--forget", help="Take these paths out of the corpus.")] = False,
+    forget: Annotated[
+        bool, Option("--forget", help="Take these paths out of the corpus and of stored results.")
+    ] = False,
     model: flags.Model = None,
     yes: flags.Yes = False,
     as_json: flags.Json = False,
