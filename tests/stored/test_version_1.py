@@ -11,8 +11,6 @@ from pathlib import Path
 import pytest
 
 from tests.standins.agent import surefoot
-from tests.standins.brains import faithful
-from tests.standins.ollama import FakeOllama
 
 
 @pytest.fixture(autouse=True)
@@ -37,11 +35,9 @@ def test_the_corpus_is_searched_as_it_was():
     assert "Emerald City" in surefoot("search", "capital of Oz").stdout
 
 
-def test_an_unfinished_task_restarts_with_the_page_that_it_had_opened(tmp_path, monkeypatch):
+def test_an_unfinished_task_restarts_with_the_page_that_it_had_opened(tmp_path, model):
     downloads = set((tmp_path / "home" / "web").iterdir())
-    with FakeOllama(faithful) as model:
-        monkeypatch.setenv("OLLAMA_HOST", model.url)
-        ran = surefoot("run", "--tasks", tmp_path / "tasks.jsonl", "--skip-abstained", "--json")
+    ran = surefoot("run", "--tasks", tmp_path / "tasks.jsonl", "--skip-abstained", "--json")
     assert [task["answer"] for task in json.loads(ran.stdout)] == ["Lima", None, "Tarn"]
     assert "1 to do" in ran.stderr
     assert downloads and downloads <= set((tmp_path / "home" / "web").iterdir())
