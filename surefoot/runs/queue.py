@@ -3,14 +3,15 @@ procrastinate's jobs hand the rows out."""
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 from procrastinate import App, SyncPsycopgConnector
 from pydantic import BaseModel, ConfigDict
 
 from surefoot import graph_loader
 from surefoot.errors import Cancelled, DeadlineExceeded, SurefootError
+from surefoot.research.attachments import FolderFile
 from surefoot.results import Result, Task
 from surefoot.results.postgres import Postgres, Statements
 from surefoot.settings import Settings
@@ -23,7 +24,8 @@ CRASHES = 3
 _FOR_EVER_DAYS = 365_000.0
 """Caps `keep_days`, since Postgres's timestamps have an end."""
 State = Literal["queued", "running", "done"]
-# After a restart of Postgres every worker has been silent, through no fault of its own.
+# The unfinished tasks whose job is missing, or whose worker has gone silent. Just after Postgres
+# restarts, every worker looks silent, so none is blamed then.
 _DROPPED = """
 SELECT key, queue, job_id, crashes + (running AND job.id IS NOT NULL)::int
 FROM work LEFT JOIN procrastinate_jobs job ON job.id = job_id
@@ -37,6 +39,20 @@ FOR UPDATE OF work SKIP LOCKED"""
 class _Stored(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
     task: Task
+    folder_files: dict[int, str] = {}
+    """For each attachment that came from a folder: its number, and why it is unread, if it is.
+    `task` alone would store it as a file that was named, whose being unreadable fails the task."""
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        troubles = {n: it.trouble for n, it in enumerate(task.files) if isinstance(it, FolderFile)}
+        return cls(task=task, folder_files=troubles)
+
+    def restored(self) -> Task:
+        files = list(self.task.files)
+        for number, trouble in self.folder_files.items():
+            files[number] = FolderFile(files[number].name, files[number].data, trouble)
+        return replace(self.task, files=tuple(files))
 
 
 @dataclass(frozen=True)
@@ -54,7 +70,8 @@ class Queue:
         self.name = hashlib.sha256(settings.profile.encode()).hexdigest()[:24]
         self._days = min(settings.keep_days, _FOR_EVER_DAYS)
         self._app = App(connector=SyncPsycopgConnector())
-        # This sets LangGraph's tables up, which cannot be done inside a later transaction.
+        # Forgetting a thread that does not exist makes LangGraph set up its tables, which it cannot
+        # do later, inside one of our transactions.
         graph_loader.forget(settings, "none")
 
     def add(self, key: str, task: Task, *, owner: str | None = None, again: bool = False) -> bool:
@@ -62,7 +79,7 @@ class Queue:
 
         This process's `keep_days` is stored with the task, and no other's setting changes it.
         """
-        stored = _Stored(task=task).model_dump_json().encode()
+        stored = _Stored.of(task).model_dump_json().encode()
         row = {"key": key, "queue": self.name, "owner": owner, "task": stored, "days": self._days}
         with self.database.claim(key) as claimed:
             if not claimed:
@@ -90,7 +107,7 @@ class Queue:
                 " AND task IS NOT NULL RETURNING task, owner IS NOT NULL",
                 {"key": key, "job": job_id},
             ).fetchone()
-        return Work(_Stored.model_validate_json(found[0]).task, found[1]) if found else None
+        return Work(_Stored.model_validate_json(found[0]).restored(), found[1]) if found else None
 
     def crashes(self, key: str, job_id: int) -> int | None:
         """How many workers have died on the task. None if it has passed to another job."""

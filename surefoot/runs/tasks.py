@@ -27,7 +27,7 @@ class LoadedFiles:
 
 @dataclass(frozen=True)
 class Assignment:
-    """A task as a list names it. It carries no label, so none can reach the agent."""
+    """A task as a list gives it, but without its expected answers, so none can reach the agent."""
 
     task_id: str
     question: str

@@ -13,6 +13,7 @@ import pytest
 from surefoot.errors import DatabaseDown, UsageError
 from surefoot.results import Result
 from surefoot.runs.shared import open_queue
+from surefoot.runs.tasks import Assignment
 from surefoot.settings import Settings
 from tests.standins.agent import ROOT, surefoot, task
 from tests.standins.brains import Seen, faithful
@@ -115,6 +116,17 @@ def test_a_cut_off_workers_task_goes_on_from_its_checkpoint_and_is_saved_once(sh
     assert answer_to(queue, "next").answer == "Lima"
     first.terminate()
     assert "k answered" not in first.stderr.read() and stored(queue) == 0
+
+
+def test_an_unreadable_file_in_a_folder_does_not_fail_a_queued_task(shared, model, start, tmp_path):
+    (folder := tmp_path / "atlas").mkdir()
+    for name in ("peru.txt", "broken.pdf", "program.exe"):
+        (folder / name).write_text(ATLAS)
+    assignment = Assignment("k", PERU.question, files=(folder,))
+    (queue := open_queue(shared)).add("k", assignment.task(None, None))
+    start("--until-done")
+    result = answer_to(queue, "k")
+    assert result.answer == "Lima" and "program.exe" in str(result.warnings)
 
 
 def test_whoever_loses_a_claim_can_write_nothing(shared):
