@@ -1,10 +1,12 @@
-"""How often the corpus finds the right passage, by words alone and with meaning.
+"""How often the corpus finds the right passage: by words, with meaning, and reranked.
 
-python -m bench.retrieval [--half 2] [--home FOLDER]
+python -m bench.retrieval [--half 2] [--suites NAME...] [--home FOLDER]
 
-It downloads the embedding model if that is not there. `--home` keeps the vectors for a rerun.
-`retrieval_queries.tsv` is model-labelled: for 80 paragraphs drawn at random from the first 1,000
-of `passages` and `multihop`, a query that avoids its words, and one in another language.
+It downloads the two models if they are not there. `--home` keeps the vectors for a rerun.
+The queries in the TSV files are model-labelled: for paragraphs drawn at random from the first
+1,000 of `passages` and `multihop`, a query that avoids the paragraph's words, and one in another
+language. Tune on half 1 only. `retrieval_tuning.tsv` adds to it, and `retrieval_fresh.tsv`
+adds to half 2.
 """
 
 import argparse
@@ -15,6 +17,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -30,6 +33,9 @@ Query = tuple[str, set[Paragraph | str]]
 """With the paragraphs, or the table's file, that must all be found."""
 FIRST = 1000
 DEPTHS = (1, 3, 10, 20)
+WAYS = {"words": {"by_meaning": False}, "fused": {"rerank": False}, "reranked": {}}
+Suite = tuple[list[Query], list[str]]
+"""Queries, and the files that they are put to."""
 
 
 def tasks_of(data: Path, suite: str) -> list[dict]:
@@ -57,15 +63,32 @@ def rare_words(paragraphs: list[Paragraph]) -> list[Query]:
     return random.Random(0).sample([it for it in own if counts[it[0]] == 1], 100)
 
 
-def suites(data: Path, paragraphs: list[Paragraph]) -> dict[str, tuple[list[Query], list[str]]]:
-    """Each suite's queries, and the files that they are put to."""
-    with Path(__file__).with_name("retrieval_queries.tsv").open(encoding="utf-8") as file:
+def written(name: str, paragraphs: list[Paragraph]) -> dict[str, Suite]:
+    with Path(__file__).with_name(name).open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    first, prose = ["docs/first.jsonl"], ["docs/first.jsonl", "docs/rest.jsonl"]
-    found = {
-        kind: ([(row[kind], {paragraphs[int(row["paragraph"])]}) for row in rows], first)
-        for kind in ("paraphrase", "other_language")
+    return {
+        kind: (
+            [(row[kind], {paragraphs[int(row["paragraph"])]}) for row in rows],
+            ["docs/first.jsonl"],
+        )
+        for kind in rows[0]
+        if kind != "paragraph"
     }
+
+
+def halves(data: Path, paragraphs: list[Paragraph], half: int) -> dict[str, Suite]:
+    chosen = {}
+    for name, (queries, under) in suites(data, paragraphs).items():
+        middle = len(queries) // 2
+        chosen[name] = queries[:middle] if half == 1 else queries[middle:], under
+    extra = "tuning" if half == 1 else "fresh"
+    added = written(f"retrieval_{extra}.tsv", paragraphs)
+    return chosen | {f"{extra}_{name}": suite for name, suite in added.items()}
+
+
+def suites(data: Path, paragraphs: list[Paragraph]) -> dict[str, Suite]:
+    first, prose = ["docs/first.jsonl"], ["docs/first.jsonl", "docs/rest.jsonl"]
+    found = written("retrieval_queries.tsv", paragraphs)
     found["rare_word"] = rare_words(paragraphs[:FIRST]), first
     for suite in ("passages", "multihop"):
         queries = [
@@ -93,6 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
     parser.add_argument("--half", type=int, choices=[1, 2], default=2)
+    parser.add_argument("--suites", nargs="+")
     parser.add_argument("--home", type=Path)
     options = parser.parse_args()
     tasks = tasks_of(options.data, "passages") + tasks_of(options.data, "multihop")
@@ -104,18 +128,19 @@ def main() -> None:
         command = [sys.executable, str(RUNNER), "index", str(folder), "--yes"]
         subprocess.run(command, env=environment(home, by_meaning=True), check=True)
         print(f"Found among the first {' / '.join(map(str, DEPTHS))}")
-        for suite, (queries, under) in suites(options.data, paragraphs).items():
-            middle = len(queries) // 2
-            half = queries[:middle] if options.half == 1 else queries[middle:]
-            answerable = [(query, wanted) for query, wanted in half if wanted]
-            line = f"{suite:15} of {len(answerable):3}"
-            for way, by_meaning in {"words": False, "fused": True}.items():
-                settings = Settings(home=home, corpus={"by_meaning": by_meaning})
-                corpus = Corpus(settings, under=under, warn=sys.exit)
+        for suite, (queries, under) in halves(options.data, paragraphs, options.half).items():
+            if suite not in (options.suites or [suite]):
+                continue
+            answerable = [(query, wanted) for query, wanted in queries if wanted]
+            line = f"{suite:20} of {len(answerable):3}"
+            for way, chosen in WAYS.items():
+                corpus = Corpus(Settings(home=home, corpus=chosen), under=under, warn=sys.exit)
+                started = time.process_time()
                 depths = [depth_needed(corpus.search(q, DEPTHS[-1]), w) for q, w in answerable]
+                milliseconds = 1000 * (time.process_time() - started) / len(answerable)
                 counts = (f"{sum(it <= depth for it in depths):2}" for depth in DEPTHS)
-                line += f"   {way} {' / '.join(counts)}"
-            print(line)
+                line += f"   {way} {' / '.join(counts)} ({milliseconds:.0f} ms of CPU)"
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

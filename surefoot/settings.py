@@ -126,6 +126,10 @@ class CorpusSettings(Group):
     """Whether to search by meaning as well as by words."""
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     """A model on the Hugging Face Hub, or a folder that holds one."""
+    rerank: bool = True
+    """Whether a second model puts the best passages of a search by meaning in order."""
+    rerank_model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    """That second model, named as `embedding_model` is."""
 
 
 class RetrieverSettings(Group):
@@ -167,7 +171,8 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     """A Postgres database for results, checkpoints and the queue, shared between machines."""
     keep_days: float = Field(7, gt=0)
-    """How long that database keeps a job's result, and the inputs of what is not finished."""
+    """How long that database keeps a job's result, and the inputs of an unfinished task. Each task
+    keeps the value of the `serve` or `enqueue` that added it."""
     ollama_host: str | None = _named("OLLAMA_HOST")
     """Where Ollama answers. Unset, Surefoot looks at the default address, then starts its own."""
     audio_transport: Literal["images", "audios"] = Field(

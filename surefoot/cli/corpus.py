@@ -34,7 +34,7 @@ def index(
     yes: bool,
     as_json: bool,
 ) -> bool:
-    """False if another run is needed, or if the paths held nothing to index."""
+    """Returns False if a path failed, or if the paths held nothing to index."""
     # Imported here, so that `search` starts without the readers.
     from surefoot.corpus.meaning import add_meaning
     from surefoot.corpus.reading import reader_for_many
@@ -131,7 +131,7 @@ def search(
     if not query.strip() or limit < 1:
         raise UsageError("Give some words to search for, and a limit of 1 or more.")
     corpus = corpus_search(settings, sample=False, name=name, under=under, warn=console.say)
-    # A retriever knows nothing of folders.
+    # A retriever cannot be limited to folders, so --under leaves it out.
     hits = find_hits([corpus, None if under else open_retriever(settings)], query, limit)
     if as_json:
         console.out_json([hit.model_dump() for hit in hits])

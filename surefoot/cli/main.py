@@ -24,7 +24,7 @@ for group in (questions, files, corpus, history, course, serving):
 
 
 def main() -> None:
-    # For a quick start: no search for pydantic's plugins, and fewer collections.
+    # Starting is faster without pydantic's search for plugins, and with fewer garbage collections.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
@@ -43,4 +43,5 @@ def main() -> None:
         say(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
-        gc.freeze()  # Spares a last collection of everything that was imported.
+        # Saves Python a last garbage collection over everything that was imported.
+        gc.freeze()

@@ -1,4 +1,4 @@
-"""The second half of `index`: getting the model, and giving every chunk its vectors."""
+"""The second half of `index`: getting the models, and giving every chunk its vectors."""
 
 import sqlite3
 import sys
@@ -12,23 +12,23 @@ from surefoot.models.embedding import store
 from surefoot.settings import Settings
 
 _WORDS_ONLY = "Search goes by words only."
-_WAY_OUT = "To do without search by meaning, set `corpus.by_meaning` to false."
+_WITHOUT_MEANING = "To do without search by meaning, set `corpus.by_meaning` to false."
+_NOT_RERANKED = "Search works, but finds more with a second model that reranks its results."
+_WITHOUT_RERANKING = "To do without it, set `corpus.rerank` to false."
 
 
 def add_meaning(db: sqlite3.Connection, settings: Settings, *, yes: bool) -> list[str]:
-    """Gives warnings. Without the model, the words are still there to be searched."""
-    can_ask = sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
-    if store.needs_download(settings) and not (yes or can_ask):
-        return [
-            f"{_WORDS_ONLY} To search by meaning too, run this again with --yes, which downloads"
-            f" {settings.corpus.embedding_model}. {_WAY_OUT}"
-        ]
+    """Returns warnings. Without the model, the corpus can still be searched by words."""
     try:
-        if not store.is_installed(settings):
-            store.install(settings, yes=yes)
+        _install(settings, store.EMBEDDER, yes=yes)
         embedder = store.load(settings)
     except (ModelUnavailable, UsageError) as error:
-        return [f"{_WORDS_ONLY} {str(error).strip()} {_WAY_OUT}"]
+        return [f"{_WORDS_ONLY} {str(error).strip()} {_WITHOUT_MEANING}"]
+    if settings.corpus.rerank:
+        try:
+            _install(settings, store.RERANKER, yes=yes)
+        except (ModelUnavailable, UsageError) as error:
+            console.say(f"{_NOT_RERANKED} {str(error).strip()} {_WITHOUT_RERANKING}")
     from surefoot.corpus import vectors
 
     vectors.adopt(db, embedder)
@@ -48,3 +48,11 @@ def add_meaning(db: sqlite3.Connection, settings: Settings, *, yes: bool) -> lis
         raise
     line.clear()
     return []
+
+
+def _install(settings: Settings, kind: store.Kind, *, yes: bool) -> None:
+    can_ask = console.has_terminal() and sys.stderr.isatty()
+    if store.needs_download(settings, kind) and not (yes or can_ask):
+        raise UsageError(f"Run this again with --yes, which downloads {kind.model(settings)}.")
+    if not store.is_installed(settings, kind):
+        store.install(settings, kind, yes=yes)

@@ -19,21 +19,21 @@ _NOT_INDEXED = "It is not indexed. Run `index` on its folder again."
 
 class CorpusFile(NamedTuple):
     id: int | None
-    """None if it is new, or `index` could not read it."""
+    """None if the file is new, or `index` could not read it."""
     path: str
     name: str
     is_fresh: bool
     """Whether the index holds its text and its tables as they are now."""
     problem: str = ""
-    """Why it cannot, or must not, be read."""
+    """Why the file cannot, or must not, be read."""
 
 
 @dataclass
 class Survey:
     files: list[CorpusFile] = field(default_factory=list)
-    """Without those that were deleted or forgotten."""
+    """Deleted and forgotten files are left out."""
     skipped: list[tuple[str, str]] = field(default_factory=list)
-    """(name, why) of what `index` passes over unopened."""
+    """The name of each path that `index` skips without opening it, and the reason."""
 
 
 def survey(db: sqlite3.Connection, ours: Collection[Path], wanted: Filter) -> Survey:

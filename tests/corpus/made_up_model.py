@@ -85,3 +85,17 @@ def write_model(folder, *, seed=0, layer_scale=0.01, unigram=True):
     for name, value in described.items():
         (folder / name).write_text(json.dumps(value))
     return weights
+
+
+def write_reranker(folder, *, layer_scale=0.15):
+    """The same network as an XLM-RoBERTa cross-encoder. Its scores mean nothing."""
+    weights, dice = write_model(folder, layer_scale=layer_scale), np.random.default_rng(1)
+    shapes = {"dense.weight": (WIDTH, WIDTH), "dense.bias": WIDTH}
+    shapes |= {"out_proj.weight": (1, WIDTH), "out_proj.bias": 1}
+    head = {f"classifier.{it}": dice.normal(size=size) / 7 for it, size in shapes.items()}
+    named = {f"roberta.{name}": array for name, array in weights.items()} | head
+    save_file({k: v.astype(np.float32) for k, v in named.items()}, folder / "model.safetensors")
+    config = json.loads((folder / "config.json").read_text())
+    config |= {"model_type": "xlm-roberta", "pad_token_id": 1, "id2label": {"0": "LABEL_0"}}
+    (folder / "config.json").write_text(json.dumps(config))
+    return weights | head

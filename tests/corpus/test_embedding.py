@@ -3,6 +3,7 @@ import io
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,29 +12,37 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, processors
 
+from surefoot.cli import corpus as commands
 from surefoot.corpus.index import Corpus
 from surefoot.models.embedding import store
-from surefoot.models.embedding.convert import convert
+from surefoot.models.embedding.convert import convert, describe_embedder, describe_reranker
 from surefoot.models.embedding.embedder import Embedder
 from surefoot.models.embedding.pieces import Pieces
+from surefoot.models.embedding.reranker import Reranker
 from surefoot.settings import CorpusSettings, Settings
-from tests.corpus.made_up_model import HEADS, LAYERS, write_model
+from tests.corpus.made_up_model import HEADS, LAYERS, write_model, write_reranker
 from tests.standins.hub import FakeHub
 from tests.standins.real import needs_real_model
 from tests.standins.served import is_served
 from tests.standins.server import LoopbackServer, Response
 
+INSTALL_THE_RERANKER = """
+from surefoot.models.embedding import store
+from surefoot.settings import Settings
+store.install(Settings(), store.RERANKER, yes=True)
+"""
+
 
 def converted(folder, **options):
     weights = write_model(folder / "source", **options)
-    convert(folder / "source", folder)
+    convert(folder / "source", folder, describe_embedder(folder / "source"))
     return weights, Tokenizer.from_file(str(folder / "source" / "tokenizer.json"))
 
 
-def bert(weights, ids):
-    """As the paper has it, in floats."""
+def bert(weights, ids, first_place=0):
+    """Each token's vector as the paper has it, in floats."""
 
     def dense(x, part):
         return x @ weights[f"{part}.weight"].T + weights[f"{part}.bias"]
@@ -45,7 +54,7 @@ def bert(weights, ids):
     word, place, kind = (
         weights[f"embeddings.{it}_embeddings.weight"] for it in ("word", "position", "token_type")
     )
-    x = norm(word[ids] + place[: len(ids)] + kind[0], "embeddings")
+    x = norm(word[ids] + place[first_place:][: len(ids)] + kind[0], "embeddings")
     for layer in (f"encoder.layer.{n}" for n in range(LAYERS)):
         q, k, v = (
             dense(x, f"{layer}.attention.self.{it}").reshape(len(ids), HEADS, -1).swapaxes(0, 1)
@@ -57,7 +66,7 @@ def bert(weights, ids):
         wide = dense(x, f"{layer}.intermediate.dense")
         wide = wide * (1 + np.vectorize(math.erf)(wide / math.sqrt(2))) / 2
         x = norm(x + dense(wide, f"{layer}.output.dense"), f"{layer}.output")
-    return x.mean(0) / np.linalg.norm(x.mean(0))
+    return x
 
 
 @pytest.mark.parametrize("unigram", [True, False])
@@ -65,9 +74,30 @@ def test_the_converted_model_gives_the_vectors_of_the_original(unigram, tmp_path
     weights, tokenizer = converted(tmp_path, layer_scale=0.15, unigram=unigram)
     texts = ["The doctor sold the car", "river", "", "goat lease", "car river", "rent " * 300]
     tokenizer.enable_truncation(128)
-    expected = np.array([bert(weights, tokenizer.encode(text).ids) for text in texts])
+    expected = np.array([bert(weights, tokenizer.encode(text).ids).mean(0) for text in texts])
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     cosines = (Embedder(tmp_path).embed(texts) * expected).sum(axis=1)
     assert cosines.min() > 0.998
+
+
+def test_the_converted_reranker_gives_the_scores_of_the_original(tmp_path):
+    weights = write_reranker(source := tmp_path / "source")
+    convert(source, tmp_path, describe_reranker(source))
+    tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+    marks = [("<s>", 0), ("</s>", 2)]
+    pair = "<s> $A </s> </s> $B </s>"
+    tokenizer.post_processor = processors.TemplateProcessing("$A", pair, marks)
+    tokenizer.enable_truncation(126, strategy="only_second")
+    texts = ["The doctor sold the car", "river", "", "goat lease", "rent " * 300]
+    expected = []
+    for text in texts:
+        first = bert(weights, tokenizer.encode("car doctor", text).ids, first_place=2)[0]
+        hidden = weights["classifier.dense.weight"] @ first + weights["classifier.dense.bias"]
+        score = weights["classifier.out_proj.weight"] @ np.tanh(hidden)
+        expected.append(float(score[0] + weights["classifier.out_proj.bias"][0]))
+    reranker = Reranker(tmp_path)
+    assert reranker.scores("car doctor", texts) == pytest.approx(expected, abs=0.05)
+    assert np.ptp(expected) > 0.3 and len(reranker.scores("car " * 999, texts)) == len(texts)
 
 
 def test_text_is_cut_as_the_whole_vocabulary_would_cut_it(tmp_path):
@@ -105,7 +135,7 @@ def hub(tmp_path, monkeypatch):
 
 @pytest.fixture
 def settings(isolated, tmp_path):
-    return Settings(cache=tmp_path / "cache", corpus=CorpusSettings())
+    return Settings(cache=tmp_path / "cache", corpus=CorpusSettings(rerank=False))
 
 
 def at_a_terminal(monkeypatch, answer):
@@ -142,6 +172,23 @@ def test_with_consent_the_model_is_downloaded_once_and_only_its_conversion_kept(
     assert origins("doctor") == ["docs/a.txt"]
     assert hub.fetched.count("model.safetensors") == 1
     assert not list(settings.cache.rglob("*.safetensors"))
+
+
+def test_the_reranker_needs_its_own_consent_and_search_goes_on_without_it(
+    hub, settings, write, folder, index, perception, tmp_path, capsys
+):
+    write("a.txt", "The physician left.")
+    index(yes=True)
+    both = Settings(cache=settings.cache, corpus=CorpusSettings())
+    hub.was_called, warnings = False, []
+    assert commands.index(both, None, [folder], perception, yes=False, as_json=False)
+    assert f"--yes, which downloads {both.corpus.rerank_model}" in capsys.readouterr().err
+    assert Corpus(both, warn=warnings.append).search("doctor", 1)
+    assert (hub.was_called, warnings) == (False, [])
+    shutil.rmtree(tmp_path / "published")
+    write_reranker(tmp_path / "published")
+    index(yes=True, settings=both)
+    assert store.is_installed(both, store.RERANKER)
 
 
 def test_a_download_that_fails_leaves_words_and_the_next_run_adds_meaning(
@@ -202,3 +249,14 @@ def test_the_default_model_finds_other_words_and_other_languages(write, folder, 
     assert json.loads(run("runner.py", "index", folder, "--yes", "--json"))["by_meaning"] == 3
     for query, name in {"vacation allowance": "leave", "房租是多少？": "lease"}.items():
         assert json.loads(run("runner.py", "search", query, "--json"))[0]["title"] == f"{name}.txt"
+
+
+@needs_real_model
+def test_the_default_reranker_prefers_the_passage_that_answers():
+    if not is_served(CorpusSettings().rerank_model):
+        pytest.skip("Hugging Face answers 403 or 404 for the reranker")
+    run("-c", INSTALL_THE_RERANKER)
+    texts = ["Berlin is well known for its museums.", "Berlin has 3.5 million inhabitants."]
+    for query in ("How many people live in Berlin?", "柏林有多少人口？"):
+        museums, people = store.load_reranker(Settings()).scores(query, texts)
+        assert museums < 0 < people

@@ -1,1 +1,1 @@
-"""Text as vectors, from a small model that runs inside this process."""
+"""The small models for search, which run inside this process: an embedder and a reranker."""
