@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.corpus import files
+from surefoot.corpus.scope import is_within
 from surefoot.errors import UsageError
 
 
@@ -16,6 +17,9 @@ class Forgotten(NamedTuple):
     """The full paths that the user named."""
     known: list[files.Known]
     """The indexed files under them."""
+    inner_roots: list[str]
+    """The paths under them that `index` was given. Citations start with the name of one of these
+    or of a folder above, even if the file itself has since left the index."""
     other_names: list[str]
     """What citations call the files that stay."""
 
@@ -33,7 +37,8 @@ def forgetting(database: Path, paths: Sequence[Path]) -> Iterator[Forgotten]:
                 raise _unknown(path)
         under = {it.id: it for at in roots for it in files.known(db, files.UNDER, files.bounds(at))}
         others = [file.name for file in files.known(db) if file.id not in under]
-        yield Forgotten(roots, list(under.values()), others)
+        inner = [it for it in files.roots(db) if any(is_within(it, root) for root in roots)]
+        yield Forgotten(roots, list(under.values()), inner, others)
         for file in under:
             files.remove(db, file)
         for root in roots:
@@ -42,13 +47,16 @@ def forgetting(database: Path, paths: Sequence[Path]) -> Iterator[Forgotten]:
 
 
 def _unknown(path: Path) -> UsageError:
-    return UsageError(f"Nothing under {path} is indexed. Check the path.")
+    return UsageError(
+        f"Nothing under {path} is indexed. Check the path."
+        " To erase stored results that quote it, run: surefoot erase"
+    )
 
 
 def _is_known(db: sqlite3.Connection, root: str) -> bool:
     return any(
         db.execute(f"SELECT 1 FROM {table} WHERE {files.UNDER}", files.bounds(root)).fetchall()
-        for table in ("files", "left_out", "roots")
+        for table in ("files", "left_out", "roots", "folders")
     )
 
 

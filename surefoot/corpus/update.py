@@ -65,6 +65,7 @@ def update(
     run = _Run(db, read, can_read, progress)
     for root in roots:
         files.add_root(db, str(root))
+    db.commit()
     states = files.roots(db)
     for root in roots:
         listing = list_files(root, [settings.home, settings.cache])

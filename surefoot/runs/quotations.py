@@ -98,11 +98,13 @@ class _Eraser:
 
 
 class _Names:
-    """The forgotten files and folders by their own names, in which every citation of them ends."""
+    """The bare names of the forgotten files and folders. Every citation of them holds one."""
 
     def __init__(self, forgotten: Forgotten) -> None:
+        roots = [Path(root) for root in (*forgotten.roots, *forgotten.inner_roots)]
         files = {file.name.rpartition("/")[2] for file in forgotten.known}
-        folders = {f"{Path(root).name}/" for root in forgotten.roots}
+        files |= {root.name for root in roots if root.suffix}
+        folders = {f"{root.name}/" for root in roots}
         self._words = {name: set(_WORD.findall(name)) for name in files | folders}
         paths = [file.path.replace(os.sep, "/") for file in forgotten.known]
         tails = {path[at.end() :] for path in paths for at in re.finditer("/", path)}

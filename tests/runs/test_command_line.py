@@ -10,17 +10,10 @@ import pytest
 
 from tests.standins.agent import ROOT, command, surefoot
 from tests.standins.brains import Seen, faithful, saying
-from tests.standins.ollama import FakeOllama, Stall
+from tests.standins.ollama import Stall
 
 PERU = "What is the capital of Peru?"
 ATLAS = ["Lima is the capital of Peru.", "Santiago is the capital of Chile."]
-
-
-@pytest.fixture
-def ollama(monkeypatch):
-    with FakeOllama(faithful) as server:
-        monkeypatch.setenv("OLLAMA_HOST", server.url)
-        yield server
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Forgetting a path, and erasing tasks or a whole history."""
 
 import json
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +17,7 @@ from tests.standins.agent import surefoot
 from tests.standins.brains import Seen, faithful
 from tests.standins.disk import stored_in
 from tests.standins.media import perception_of
-from tests.standins.ollama import FakeOllama, HttpStatus
+from tests.standins.ollama import HttpStatus
 
 SECRET = "Quokkaville"
 OZ, PERU, MALI = (f"What is the capital of {name}?" for name in ("Oz", "Peru", "Mali"))
@@ -24,14 +25,7 @@ COPIES = ["parsed/0a1b", f"transcripts/{'0a' * 32}.v1.txt", "pages/task-0a1b2c3d
 
 
 @pytest.fixture
-def model(monkeypatch):
-    with FakeOllama(faithful) as server:
-        monkeypatch.setenv("OLLAMA_HOST", server.url)
-        yield server
-
-
-@pytest.fixture
-def rig(model, request, tmp_path):
+def rig(ollama, request, tmp_path):
     """An indexed folder, in which a private file and a public one have the same name."""
     if getattr(request, "param", "") == "postgres":
         request.getfixturevalue("shared")
@@ -78,11 +72,11 @@ def everything_stored(rig):
 
 
 @pytest.mark.parametrize("rig", ["sqlite", "postgres"], indirect=True)
-def test_forgetting_leaves_no_quotation_and_keeps_what_rests_on_other_files(rig, model):
+def test_forgetting_leaves_no_quotation_and_keeps_what_rests_on_other_files(rig, ollama):
     private, public = (rig.folder / name / "notes.txt" for name in ("private", "public"))
     erased = [rig.ask(OZ), rig.ask(MALI), rig.ask(OZ, private), rig.ask(OZ, rig.folder)]
     from_others, untouched = rig.ask(PERU), rig.ask(PERU, public)
-    model.brain = lambda body: HttpStatus(400) if Seen(body).job == "Check" else faithful(body)
+    ollama.brain = lambda body: HttpStatus(400) if Seen(body).job == "Check" else faithful(body)
     erased.append(rig.ask(OZ.lower(), private))
     for name in COPIES:
         write(rig.settings.home / name, SECRET)
@@ -103,6 +97,19 @@ def test_forgetting_reaches_the_quotations_of_an_earlier_edition_of_a_file(rig, 
     write(rig.folder / "private" / "notes.txt", "Emerald is the capital of Oz.")
     rig.run(tmp_path / "tasks.jsonl", task)
     rig.forget()
+    assert SECRET.encode() not in everything_stored(rig)
+
+
+@pytest.mark.parametrize("path", ["n/private", "."])
+def test_forgetting_reaches_the_quotations_of_a_file_that_was_deleted_and_left_the_index(
+    rig, tmp_path, path
+):
+    rig.ask(OZ)
+    shutil.rmtree(rig.folder / "private")
+    (rig.folder / "public" / "notes.txt").rename(rig.folder / "other.txt")
+    perception = perception_of(rig.settings)
+    commands.index(rig.settings, None, [rig.folder], perception, yes=False, as_json=True)
+    commands.forget(rig.settings, None, [tmp_path / path], as_json=True)
     assert SECRET.encode() not in everything_stored(rig)
 
 
