@@ -16,7 +16,13 @@ from tests.standins.scoring import Problem
 TASKS = [
     {"task_id": "a", "question": "say Oslo", "answers": ["oslo", "label-one"]},
     {"task_id": "b", "question": "abstain", "answers": ["label-two"]},
-    {"task_id": "c", "question": "say Bergen", "answers": [], "support_titles": ["label-three"]},
+    {
+        "task_id": "c",
+        "question": "say Bergen",
+        "answers": [],
+        "documents": [],
+        "support_titles": ["label-three"],
+    },
 ]
 
 
