@@ -1,14 +1,15 @@
 """Working through a list of tasks: skip, resume, retry, and share the list with other runs."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from surefoot.console import say
+from surefoot.console import one_line, say
 from surefoot.errors import ModelUnavailable, SurefootError, UsageError
 from surefoot.results import Agent, Effort, Exchange, Result, Step, Task, Watcher
-from surefoot.results.table import ResultsTable, Row
+from surefoot.results.table import ASK, Material, ResultsTable, Row
 from surefoot.runs.tasks import Assignment
 from surefoot.stop import Stop
 
@@ -23,7 +24,7 @@ class Options:
     web: bool | None = None
     budget: int | None = None
     variant: str = ""
-    """Results of different variants never stand in for each other."""
+    """Names the settings of an evaluation. Results are kept apart for each variant."""
     effort: Effort = "normal"
     corpus_name: str | None = None
     under: tuple[str, ...] = ()
@@ -37,8 +38,16 @@ class Progress(Protocol):
         """`result` is None when another run took the task."""
 
 
+def enrol(
+    table: ResultsTable, suite: str, assignments: Sequence[Assignment], variant: str = ""
+) -> None:
+    """Records the tasks, so that `status` lists them before any model is started."""
+    tasks = [(it.task_id, it.key(table.profile, variant), it.question) for it in assignments]
+    table.enrol(suite, tasks, whole=suite != ASK)
+
+
 class Batch:
-    """Enrols the tasks at once, so that `status` lists them before any model is started."""
+    """Raises `UsageError` before any task runs if the web is neither on nor off for one."""
 
     def __init__(
         self, table: ResultsTable, suite: str, assignments: Sequence[Assignment], options: Options
@@ -47,16 +56,14 @@ class Batch:
         self._assignments = {assignment.task_id: assignment for assignment in assignments}
         if unknown := [name for name in options.only if name not in self._assignments]:
             raise UsageError(f'No task has the id "{unknown[0]}". `status` lists the ids.')
-        table.enrol(
-            suite,
-            [(a.task_id, a.key(table.profile, options.variant), a.question) for a in assignments],
-            whole=suite != "ask",
-        )
+        enrol(table, suite, assignments, options.variant)
         skipped = {"answered", "abstained"} if options.skip_abstained else {"answered"}
         self.to_do = sorted(
             (row for row in self.rows() if options.force or row.result.status not in skipped),
             key=lambda row: row.result.status == "abstained",
         )
+        for row in self.to_do:
+            self._assignments[row.task_id].uses_web(options.web)
 
     def rows(self) -> list[Row]:
         """The chosen tasks as they stand now."""
@@ -64,7 +71,8 @@ class Batch:
         return [row for row in self._table.rows(self._suite) if row.task_id in chosen]
 
     def run(self, agent: Agent, progress: Progress) -> None:
-        """Raises `ModelUnavailable` when the model is gone; any other failure is one task's."""
+        """Raises `ModelUnavailable` when the model is gone, and leaves the waiting tasks as they
+        are. Any other failure ends only its own task."""
         progress.begin(len(self.to_do), len(self.rows()) - len(self.to_do))
         stop = Stop()
         with ThreadPoolExecutor(self._options.workers) as pool:
@@ -90,15 +98,22 @@ class Batch:
             locale=chosen.locale,
         )
 
+    def material(self, row: Row) -> list[Material]:
+        assignment = self._assignments[row.task_id]
+        attached = [Material("attached", os.path.realpath(path)) for path in assignment.files]
+        corpus = Material("corpus", self._options.corpus_name or "")
+        return [*attached, corpus] if assignment.corpus else attached
+
     def _take(self, agent: Agent, row: Row, progress: Progress, stop: Stop) -> None:
         with self._table.claim(row.key) as table:
             if not table or table.result(row.key) != row.result:
                 progress.finish(row.task_id, None)
                 return
             if row.result.status == "pending" and row.result.reason:
-                say(f"{row.task_id}: {row.result.reason}")
+                say(one_line(f"{row.task_id}: {row.result.reason}"))
             if self._options.force:
                 agent.forget(row.key)
+            table.note_material(row.key, self.material(row))
 
             def watch(event: Step | Exchange) -> None:
                 if isinstance(event, Step):
