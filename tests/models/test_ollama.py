@@ -7,8 +7,8 @@ from langsmith.utils import get_env_var
 
 from surefoot.errors import BadReply, ModelError, ModelUnavailable, PromptTooLong, UsageError
 from surefoot.models.backend import Media, Request
-from surefoot.models.describe import describe_ollama
 from surefoot.models.ollama.backend import OllamaBackend
+from surefoot.models.ollama.describe import describe_ollama
 from surefoot.settings import Settings
 from surefoot.stop import Stop
 from tests.standins.ollama import CutOff, in_turn

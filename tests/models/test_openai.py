@@ -4,7 +4,8 @@ import pytest
 
 from surefoot.errors import BadReply, ModelUnavailable, PromptTooLong, UsageError
 from surefoot.models.backend import Media, Request
-from surefoot.models.openai_setup import api_key, base_url
+from surefoot.models.huggingface import with_defaults
+from surefoot.models.openai.client import api_key, base_url
 from surefoot.settings import Settings
 from surefoot.stop import Stop
 from tests.standins.server import LoopbackServer, Response, as_json
@@ -148,8 +149,8 @@ def test_a_wrong_setting_is_refused_without_showing_a_secret(backend, monkeypatc
 
 def test_hf_token_goes_to_hugging_faces_router():
     settings = Settings(hf_token="hf_x", model={"name": "org/m", "provider": "huggingface"})
-    assert base_url(settings.model) == "https://router.huggingface.co/v1"
-    assert api_key(settings.model, settings) == "hf_x"
+    assert base_url(with_defaults(settings.model)) == "https://router.huggingface.co/v1"
+    assert api_key(with_defaults(settings.model), settings) == "hf_x"
 
 
 @pytest.mark.parametrize(
@@ -166,7 +167,7 @@ def test_hf_token_goes_nowhere_else(spec, monkeypatch):
     monkeypatch.setenv("SAME_TOKEN", "hf_x")
     settings = Settings(hf_token="hf_x", model={"name": "org/m", **spec})
     with pytest.raises(UsageError, match="only goes to Hugging Face"):
-        api_key(settings.model, settings)
+        api_key(with_defaults(settings.model), settings)
 
 
 def test_no_key_is_sent_unless_one_is_named(backend, server, monkeypatch):

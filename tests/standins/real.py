@@ -48,7 +48,7 @@ def real_ollama():
 def _serve_until_end_of_input(model, home):
     from surefoot.models.ollama.install import private_copy
     from surefoot.models.ollama.process import start
-    from surefoot.models.ollama.setup import ready_backend
+    from surefoot.models.ollama.provider import ready_backend
 
     settings = Settings(model=model, home=home)
     with start(private_copy(settings.cache), settings) as ollama:

@@ -15,6 +15,8 @@ from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Sense
 from surefoot.models.refusals import IN_STREAM, error_text
 
+KEEP_ALIVE = "30m"
+"""Research on the web can outlast Ollama's five minutes, and a reload loses the prompt cache."""
 OLDEST_VERSION = "0.21.1"
 """Earlier ones ignore a schema when thinking is off."""
 

@@ -18,11 +18,10 @@ from surefoot.errors import BadReply, ModelError
 from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Completion, Media, Request, Sense
 from surefoot.models.loops import stop_a_loop
+from surefoot.models.ollama.api import KEEP_ALIVE
 from surefoot.models.refusals import broken_connection, refusal
 from surefoot.stop import Stop
 
-KEEP_ALIVE = "30m"
-"""Research on the web can outlast Ollama's five minutes, and a reload loses the prompt cache."""
 _WAV_IN_BASE64 = "UklGR"
 
 

@@ -1,24 +1,67 @@
-"""Makes one model on a running Ollama ready to use."""
+"""The `ollama` provider: finds or starts Ollama, and makes each model ready to use."""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
 
 from surefoot.console import say
 from surefoot.errors import BadReply, ModelError, ModelUnavailable, UsageError
+from surefoot.models.backend import Backend
 from surefoot.models.downloads import alone_in
-from surefoot.models.ollama.api import ModelFacts, OllamaApi, Refused
-from surefoot.models.ollama.backend import KEEP_ALIVE, OllamaBackend
+from surefoot.models.ollama.api import KEEP_ALIVE, ModelFacts, OllamaApi, Refused
 from surefoot.models.ollama.hub_import import PREFIX, import_model, ollama_tag
 from surefoot.models.ollama.install import INSTALLER
-from surefoot.models.ollama.process import RunningOllama
+from surefoot.models.ollama.process import RunningOllama, running_ollama
 from surefoot.models.ollama.pull import pull
 from surefoot.models.refusals import refusal
-from surefoot.settings import Settings
+from surefoot.network import share_with_libraries
+from surefoot.settings import READER, ModelSpec, Settings
 from surefoot.stop import Stop
+
+if TYPE_CHECKING:
+    from surefoot.models.ollama.backend import OllamaBackend
 
 _CLOUD = re.compile(r":(.*-)?cloud$", re.I)
 
 
-def ready_backend(ollama: RunningOllama, name: str, settings: Settings, yes: bool) -> OllamaBackend:
+@contextmanager
+def open_backends(
+    specs: Sequence[ModelSpec], settings: Settings, yes: bool
+) -> Iterator[list[Backend]]:
+    for spec in specs:
+        _refuse_if_misnamed(spec)
+    with running_ollama(settings) as ollama, ExitStack() as stack:
+        backends: list[Backend] = []
+        for spec in specs:
+            backend = stack.enter_context(closing(ready_backend(ollama, spec.name, settings, yes)))
+            if spec == settings.roles.get("audio", settings.model):
+                choose_audio_field(backend, settings)
+            # Another role's model may never be needed, and would only take memory.
+            if spec == settings.roles.get("research", settings.model):
+                load(ollama.api, backend)
+            backends.append(backend)
+        yield backends
+
+
+def _refuse_if_misnamed(spec: ModelSpec) -> None:
+    if spec.name == READER:
+        raise UsageError("`reader` is no chat model, and this needs one. Name one with --model.")
+    ollama_tag(spec.name)
+    if spec.base_url or spec.api_key_env:
+        raise UsageError(
+            f"{spec.name} has a `base_url` or `api_key_env`, so it also needs `provider: openai`."
+            " Ollama's own address is set with OLLAMA_HOST."
+        )
+
+
+def ready_backend(
+    ollama: RunningOllama, name: str, settings: Settings, yes: bool
+) -> "OllamaBackend":
+    # Importing `ollama` builds a client from the environment's proxy, even for loopback.
+    share_with_libraries()
+    from surefoot.models.ollama.backend import OllamaBackend
+
     tag = ollama_tag(name)
     if _CLOUD.search(tag) and ollama.ours:
         raise UsageError(
@@ -50,7 +93,7 @@ def ready_backend(ollama: RunningOllama, name: str, settings: Settings, yes: boo
     )
 
 
-def load(api: OllamaApi, backend: OllamaBackend) -> None:
+def load(api: OllamaApi, backend: Backend) -> None:
     """Now, so that a model too large for the machine fails before any task does."""
     tag = ollama_tag(backend.name)
     if _CLOUD.search(tag):
@@ -73,7 +116,7 @@ def load(api: OllamaApi, backend: OllamaBackend) -> None:
         )
 
 
-def choose_audio_field(backend: OllamaBackend, settings: Settings) -> None:
+def choose_audio_field(backend: "OllamaBackend", settings: Settings) -> None:
     if settings.audio_transport != "audios" or "audio" not in backend.senses:
         return
     try:

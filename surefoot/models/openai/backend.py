@@ -10,7 +10,8 @@ import httpx
 from surefoot.errors import BadReply, ModelError, PromptTooLong
 from surefoot.models.backend import Completion, Media, Request, Sense
 from surefoot.models.loops import stop_a_loop
-from surefoot.models.refusals import IN_STREAM, broken_connection, error_text, refusal
+from surefoot.models.openai.client import explain, server_name
+from surefoot.models.refusals import IN_STREAM, broken_connection
 from surefoot.stop import Stop
 
 LONGEST_PAUSE = 30
@@ -24,18 +25,6 @@ _OPTIONAL = (
     "max_tokens",
 )
 """Fields that some servers refuse. `max_tokens` is not dropped but takes its newer name."""
-
-
-def explain(model: str, http: httpx.Client, status: int, body: str) -> ModelError:
-    """Some servers quote the key that they refuse."""
-    message = error_text(body)
-    if key := http.headers.get("authorization", "").removeprefix("Bearer "):
-        message = message.replace(key, "[key]")
-    return refusal(model, server_name(http), status, message)
-
-
-def server_name(http: httpx.Client) -> str:
-    return f"The server at {str(http.base_url).rstrip('/')}"
 
 
 class OpenAIBackend:

@@ -1,0 +1,1 @@
+"""Models on any server that speaks OpenAI's chat completions."""
