@@ -62,6 +62,6 @@ class Backend(Protocol):
     def complete(self, request: Request, stop: Stop) -> Completion:
         """One attempt, which calls `stop.check()` as the reply streams in.
 
-        Raises `BadReply` for what another attempt may cure, `RunOn`, `PromptTooLong`,
-        `ModelUnavailable`, or `ModelError` for any other refusal.
+        Raises `BadReply` for what another attempt may cure, `ServerBusy` for what waiting may
+        cure, `RunOn`, `PromptTooLong`, `ModelUnavailable`, or `ModelError` for any other refusal.
         """

@@ -15,6 +15,7 @@ from surefoot.blocking import within
 from surefoot.errors import BadReply, DeadlineExceeded, PromptTooLong, RunOn
 from surefoot.models.backend import Backend, Completion, Media, Request, Sense
 from surefoot.models.loops import runs_on
+from surefoot.models.outages import wait_out
 from surefoot.models.schema import flat_schema
 from surefoot.models.thinking import ALLOWANCE, THINKING, without_thinking
 from surefoot.results import Exchange, Usage
@@ -241,7 +242,7 @@ class Session:
         started = time.perf_counter()
         completion = Completion("", 0, 0)
         try:
-            completion = self._within_deadline(self._backends[role], request)
+            completion = wait_out(lambda: self._within_deadline(role, request), self._stop)
             return completion
         finally:
             usage = Usage(
@@ -262,7 +263,8 @@ class Session:
                     )
                 )
 
-    def _within_deadline(self, backend: Backend, request: Request) -> Completion:
+    def _within_deadline(self, role: Role, request: Request) -> Completion:
+        backend = self._backends[role]
         call = Stop(self._call_deadline, parent=self._stop)
         try:
             return within(math.inf, call, lambda: backend.complete(request, call))

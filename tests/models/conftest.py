@@ -5,7 +5,9 @@ import pytest
 
 from surefoot.models import address
 from surefoot.models.connect import connect
+from surefoot.models.session import Session
 from surefoot.settings import Settings
+from surefoot.stop import Stop
 from tests.standins.ollama import FakeOllama
 
 
@@ -35,3 +37,25 @@ def backends(ollama):
         yield lambda yes=False, **values: stack.enter_context(
             connect(Settings(**{"ollama_host": ollama.url} | values), yes=yes)
         )
+
+
+@pytest.fixture
+def on_v1(ollama):
+    """A model on `ollama`, reached through OpenAI's protocol."""
+    return lambda name="m": {"name": name, "provider": "openai", "base_url": f"{ollama.url}/v1"}
+
+
+@pytest.fixture(params=["ollama", "openai"])
+def connect_to(request, backends, on_v1):
+    """Connects to a model on `ollama`, by each protocol in turn."""
+    return lambda name="m": backends(model=name if request.param == "ollama" else on_v1(name))
+
+
+@pytest.fixture
+def models(connect_to):
+    return connect_to()
+
+
+@pytest.fixture
+def session(models):
+    return Session(models, 30, Stop())

@@ -16,6 +16,7 @@ from surefoot.models import address
 from surefoot.models.backend import Request
 from surefoot.models.connect import connect
 from surefoot.models.ollama import install
+from surefoot.models.session import Prompt, Session
 from surefoot.settings import Settings
 from surefoot.stop import Stop
 from tests.standins.server import LoopbackServer, Response
@@ -172,6 +173,18 @@ def test_an_ollama_that_dies_at_once_is_quoted(path):
     write_program(path, script="echo 'Error: no libgomp' >&2; exit 1")
     with pytest.raises(ModelUnavailable, match="no libgomp"), connect(Settings()):
         pass
+
+
+@posix_only
+def test_a_started_ollama_that_has_died_is_not_waited_for(path):
+    write_program(path)
+    with connect(Settings()) as models:
+        pids = facts_of(models)["pids"]
+        for pid in pids[:2]:
+            psutil.Process(pid).kill()
+        assert not survivors(pids)
+        with pytest.raises(ModelUnavailable, match=r"has ended.*ollama-.*\.log"):
+            Session(models, 30, Stop(20)).write("plan", Prompt("Say hello.", "Hi"), 10)
 
 
 @posix_only

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from surefoot.errors import BadReply, ModelUnavailable, PromptTooLong, UsageError
+from surefoot.errors import ModelUnavailable, PromptTooLong, UsageError
 from surefoot.models.backend import Media, Request
 from surefoot.models.huggingface import with_defaults
 from surefoot.models.openai.client import api_key, base_url
@@ -95,16 +95,6 @@ def test_a_field_that_the_server_refuses_is_not_sent_again(backend, server):
     assert [model.complete(HELLO, Stop()).text for _ in range(2)] == ["hello", "hello"]
     assert len(server.chats) == 4
     assert server.chats[-1].json()["max_completion_tokens"] == 10
-
-
-@pytest.mark.parametrize(("asked", "waited"), [("7", 7), ("9999", 30), ("Fri, 1 Jan 2027", 2)])
-def test_a_rate_limit_is_waited_out_before_the_next_try(backend, server, asked, waited):
-    server.refuse = lambda _: Response(status=429, headers={"Retry-After": asked})
-    stop, pauses = Stop(), []
-    stop.sleep = pauses.append
-    with pytest.raises(BadReply, match="429"):
-        backend().complete(HELLO, stop)
-    assert pauses == [waited]
 
 
 def test_a_server_that_is_down_is_reported_at_once(backend, dead_url):

@@ -21,7 +21,6 @@ from surefoot.stop import Stop
 from tests.standins.ollama import (
     CutOff,
     ErrorLine,
-    HangUp,
     HttpStatus,
     NoDone,
     Stall,
@@ -38,18 +37,6 @@ class Capital(BaseModel):
     city: str
 
 
-@pytest.fixture(params=["ollama", "openai"])
-def models(request, backends, ollama):
-    if request.param == "ollama":
-        return backends()
-    return backends(model={"name": "m", "provider": "openai", "base_url": f"{ollama.url}/v1"})
-
-
-@pytest.fixture
-def session(models):
-    return Session(models, 30, Stop())
-
-
 def ask(session, question="Peru?"):
     return session.ask("plan", Prompt("Name the capital.", question), Capital, 50)
 
@@ -63,9 +50,7 @@ def ask(session, question="Peru?"):
         "",
         ErrorLine(),
         NoDone({"city": "Quito"}),
-        HangUp(),
         HttpStatus(500),
-        HttpStatus(503, "server busy"),
     ],
     ids=repr,
 )
@@ -73,7 +58,7 @@ def test_a_bad_reply_is_asked_for_again(session, ollama, fault):
     ollama.brain = in_turn(fault, GOOD)
     assert ask(session).value.city == "Lima"
     first, second = ollama.requests
-    server_stumbled = isinstance(fault, ErrorLine | NoDone | HangUp | HttpStatus)
+    server_stumbled = isinstance(fault, ErrorLine | NoDone | HttpStatus)
     assert (first == second) is server_stumbled
     assert session.take_usage().calls == 2
 
@@ -108,12 +93,6 @@ def test_a_refusal_that_would_recur_is_not_retried(session, ollama, fault, error
         ask(session)
     assert raised.type is error
     assert len(ollama.requests) == 1
-
-
-def test_a_server_that_has_gone_is_reported_as_gone(session, ollama):
-    ollama.close()
-    with pytest.raises(ModelUnavailable, match="does not answer"):
-        ask(session)
 
 
 @pytest.mark.parametrize("fault", [Trickle(), Stall()], ids=["trickle", "stall"])

@@ -12,7 +12,7 @@ from surefoot.research.planning import Outline
 from surefoot.research.routes import agent_turn, hop, search, skim
 from surefoot.stop import Stop
 from surefoot.tools.toolbox import TOOLS
-from tests.models.test_session import GOOD, ask, models, session  # noqa: F401
+from tests.models.test_session import GOOD, ask
 from tests.standins.ollama import CutOff, HttpStatus, Thinking, Tokens, in_turn
 
 CHECK = Prompt("Yes or no?", "Lima?")
@@ -23,27 +23,27 @@ def longest(body):
 
 
 @pytest.mark.parametrize("thinking", ['<think>{"city": "Quito"}?</think>\n\n', "Quito?</think>"])
-def test_a_think_block_around_the_json_is_left_out(session, ollama, thinking):  # noqa: F811
+def test_a_think_block_around_the_json_is_left_out(session, ollama, thinking):
     ollama.brain = in_turn(thinking + json.dumps(GOOD))
     assert ask(session).value.city == "Lima"
     assert len(ollama.requests) == 1
 
 
 @pytest.mark.parametrize("spent", [CutOff("<think>Let me see"), Thinking()], ids=["block", "field"])
-def test_thinking_that_spends_the_reply_gets_room_from_then_on(session, ollama, spent):  # noqa: F811
+def test_thinking_that_spends_the_reply_gets_room_from_then_on(session, ollama, spent):
     ollama.brain = lambda body: spent if longest(body) < 1000 else Tokens([("Yes", math.log(0.9))])
     assert session.chance_of_yes("validate", CHECK) == pytest.approx(0.9)
     assert session.chance_of_yes("validate", CHECK) == pytest.approx(0.9)
     assert len(ollama.requests) == 3
 
 
-def test_a_yes_inside_the_thinking_is_not_the_verdict(session, ollama):  # noqa: F811
+def test_a_yes_inside_the_thinking_is_not_the_verdict(session, ollama):
     thought = [("<think>", 0), ("Yes", 0), ("</think>", 0), ("Yes", math.log(0.6))]
     ollama.brain = in_turn(Tokens(thought))
     assert session.chance_of_yes("validate", CHECK) == pytest.approx(0.6)
 
 
-def test_log_probabilities_that_lack_a_token_are_not_used(session, ollama):  # noqa: F811
+def test_log_probabilities_that_lack_a_token_are_not_used(session, ollama):
     ollama.brain = in_turn(Tokens([('{"city": "', 0), ("Li", None), ("m", None), ('a"}', 0)]))
     assert ask(session).confidence("city") is None
 

@@ -19,6 +19,13 @@ _TOO_LONG = "the input length exceeds the context length"
 class HttpStatus:
     status: int = 500
     message: str = "model runner has unexpectedly stopped"
+    retry_after: str = ""
+
+    def response(self):
+        response = as_json({"error": self.message}, self.status)
+        if self.retry_after:
+            response.headers["Retry-After"] = self.retry_after
+        return response
 
 
 @dataclass
@@ -111,6 +118,8 @@ class FakeOllama(LoopbackServer):
         """Cloud models, and their hosts."""
         self.library = {}
         """What can be pulled: a name, and its layers' sizes or an error."""
+        self.outage = []
+        """The `HttpStatus` that each next request gets, whatever its path."""
         self.pulls = []
         self.blobs = {}
         self.created = []
@@ -118,6 +127,8 @@ class FakeOllama(LoopbackServer):
 
     def _route(self, call):
         self.headers = call.headers
+        if self.outage:
+            return self.outage.pop(0).response()
         if call.path.startswith("/api/blobs/"):
             return self._blob(call)
         body = call.json() if call.body else {}
@@ -250,7 +261,7 @@ class FakeOllama(LoopbackServer):
 
     def _stream(self, reply, piece, end, event, content_type):
         if isinstance(reply, HttpStatus):
-            return as_json({"error": reply.message}, reply.status)
+            return reply.response()
         if isinstance(reply, Stall):
             self.closing.wait(reply.seconds)
             reply = reply.reply

@@ -13,7 +13,9 @@ import httpx
 from surefoot.errors import ModelUnavailable
 from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Sense
-from surefoot.models.refusals import IN_STREAM, error_text
+from surefoot.models.outages import wait_out
+from surefoot.models.refusals import BUSY_STATUSES, IN_STREAM, busy, error_text
+from surefoot.stop import Stop
 
 KEEP_ALIVE = "30m"
 """Research on the web can outlast Ollama's five minutes, and a reload loses the prompt cache."""
@@ -22,11 +24,11 @@ OLDEST_VERSION = "0.21.1"
 
 
 class Refused(ModelUnavailable):
-    """Ollama's own words, for the caller to explain."""
+    """Ollama refused a request. The caller explains `words`, which are Ollama's own."""
 
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
+    def __init__(self, status: int, words: str) -> None:
+        super().__init__(words)
+        self.status, self.words = status, words
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,11 @@ class OllamaApi:
         self._http.close()
 
     def version(self) -> str | None:
-        """None unless it is an Ollama that answers."""
+        """None unless an Ollama answers. Raises `ServerBusy` if a gateway before it says so."""
         try:
-            return str(self._http.get("/api/version", timeout=CONNECT_SECONDS).json()["version"])
+            response = self._http.get("/api/version", timeout=CONNECT_SECONDS)
+            self._raise_if_busy(response)
+            return str(response.json()["version"])
         except (httpx.HTTPError, ValueError, LookupError, TypeError):
             return None
 
@@ -110,8 +114,18 @@ class OllamaApi:
             pass
 
     def _json(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+        def send() -> httpx.Response:
+            response = self._http.request(method, path, **options)
+            self._raise_if_busy(response)
+            return response
+
         with self._connected():
-            return dict(_accept(self._http.request(method, path, **options)).json())
+            return dict(_accept(wait_out(send, Stop())).json())
+
+    def _raise_if_busy(self, response: httpx.Response) -> None:
+        if response.status_code in BUSY_STATUSES:
+            pause = response.headers.get("retry-after", "")
+            raise busy(self.server, response.status_code, error_text(response.text), pause)
 
     def _events(self, path: str, body: dict[str, Any]) -> Generator[dict[str, Any], None, None]:
         event: dict[str, Any] = {}
@@ -122,7 +136,10 @@ class OllamaApi:
                     raise Refused(IN_STREAM, str(event["error"]))
                 yield event
         if event.get("status") != "success":
-            raise Refused(IN_STREAM, "it stopped before the end")
+            raise ModelUnavailable(
+                f"{self.server} stopped before it had finished {path}. Look at its log, then run"
+                " again."
+            )
 
     @contextmanager
     def _connected(self) -> Iterator[None]:

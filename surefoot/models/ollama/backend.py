@@ -6,6 +6,7 @@ import json
 import wave
 from collections.abc import Generator
 from contextlib import closing
+from pathlib import Path
 from typing import Any, cast
 
 import httpx
@@ -14,7 +15,7 @@ from langchain_core.messages import AIMessageChunk, BaseMessage, ChatMessage
 from langchain_ollama import ChatOllama
 from langsmith import tracing_context
 
-from surefoot.errors import BadReply, ModelError
+from surefoot.errors import BadReply, ModelError, ModelUnavailable
 from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Completion, Media, Request, Sense
 from surefoot.models.loops import stop_a_loop
@@ -63,12 +64,14 @@ class OllamaBackend:
         thinks: bool = False,
         read_seconds: float = 600,
         tracing: bool = False,
+        log: Path | None = None,
     ) -> None:
+        """`log` is given for an Ollama that Surefoot started, which nothing would restart."""
         self.name = name or tag
         self.window = window
         self.senses = senses
         self._server = f"Ollama at {shown(url)}"
-        self._tracing, self._thinks = tracing, thinks
+        self._tracing, self._thinks, self._log = tracing, thinks, log
         self._transport = _ChatFields(transport_to(url))
         self._chat = ChatOllama(
             model=tag,
@@ -99,6 +102,11 @@ class OllamaBackend:
             raise refusal(self.name, self._server, error.status_code, str(error.error)) from error
         except httpx.HTTPError as error:
             stop.check()
+            if self._log and isinstance(error, httpx.ConnectError):
+                raise ModelUnavailable(
+                    f"The Ollama that Surefoot started has ended. Look at {self._log}, then run"
+                    " again."
+                ) from error
             raise broken_connection(self._server, error) from error
         except (ValueError, TypeError, AttributeError) as error:
             # The client takes the shape of each line on trust.

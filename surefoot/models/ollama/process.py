@@ -18,8 +18,10 @@ from surefoot.models import address
 from surefoot.models.ollama.api import OLDEST_VERSION, OllamaApi, too_old
 from surefoot.models.ollama.install import INSTALLER, private_copy, private_prefix
 from surefoot.models.ollama.store import models_folder
+from surefoot.models.outages import wait_out
 from surefoot.network import is_loopback
 from surefoot.settings import Settings
+from surefoot.stop import Stop
 
 START_SECONDS = 90
 LOGS_KEPT = 10
@@ -30,8 +32,8 @@ _WATCHDOG = Path(__file__).with_name("watchdog.py")
 @dataclass(frozen=True)
 class RunningOllama:
     api: OllamaApi
-    ours: bool = False
-    """Surefoot started it."""
+    log: Path | None = None
+    """Set if Surefoot started this Ollama."""
 
 
 def expected_url(settings: Settings) -> str:
@@ -47,7 +49,7 @@ def ollama_on_path() -> Path | None:
 @contextmanager
 def running_ollama(settings: Settings) -> Iterator[RunningOllama]:
     with closing(OllamaApi(expected_url(settings))) as api:
-        version = api.version()
+        version = wait_out(api.version, Stop())
         if version and not too_old(version):
             if not is_loopback(api.url):
                 say(f"Using {api.server}. Questions and documents are sent to that machine.")
@@ -105,7 +107,7 @@ def start(program: Path, settings: Settings) -> Iterator[RunningOllama]:
                     f" or install Ollama afresh from {INSTALLER}."
                 )
             time.sleep(0.05)
-        yield RunningOllama(api, ours=True)
+        yield RunningOllama(api, log)
 
 
 def _environment(program: Path, host: str, settings: Settings) -> dict[str, str]:

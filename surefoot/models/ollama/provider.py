@@ -63,7 +63,7 @@ def ready_backend(
     from surefoot.models.ollama.backend import OllamaBackend
 
     tag = ollama_tag(name)
-    if _CLOUD.search(tag) and ollama.ours:
+    if _CLOUD.search(tag) and ollama.log:
         raise UsageError(
             f"{name} runs on Ollama's cloud, which is off in the Ollama that Surefoot starts."
             " Start your own Ollama and sign in, or choose a local model."
@@ -90,6 +90,7 @@ def ready_backend(
         thinks=facts.thinks,
         read_seconds=settings.call_deadline,
         tracing=settings.tracing,
+        log=ollama.log,
     )
 
 
@@ -102,7 +103,7 @@ def load(api: OllamaApi, backend: Backend) -> None:
         api.load(tag, {"keep_alive": KEEP_ALIVE, "options": {"num_ctx": backend.window}})
         loaded = api.loaded(tag)
     except Refused as error:
-        failure = refusal(backend.name, api.server, error.status, str(error))
+        failure = refusal(backend.name, api.server, error.status, error.words)
         if isinstance(failure, BadReply):
             raise ModelUnavailable(
                 f"{backend.name} did not load: {failure}. Look at Ollama's log, or choose a"

@@ -32,8 +32,8 @@ def pull(api: OllamaApi, tag: str, yes: bool) -> None:
             agree_to(tag, size, yes)
             _download(api, tag, limit=None)
     except Refused as error:
-        way_on = next(way for sign, way in _WAYS_ON.items() if re.search(sign, str(error), re.I))
-        cause = one_line(str(error), 300).rstrip(".")
+        way_on = next(way for sign, way in _WAYS_ON.items() if re.search(sign, error.words, re.I))
+        cause = one_line(error.words, 300).rstrip(".")
         raise ModelUnavailable(f'{api.server} cannot pull "{tag}": {cause}. {way_on}') from error
 
 

@@ -10,11 +10,10 @@ import httpx
 from surefoot.errors import BadReply, ModelError, PromptTooLong
 from surefoot.models.backend import Completion, Media, Request, Sense
 from surefoot.models.loops import stop_a_loop
-from surefoot.models.openai.client import explain, server_name
-from surefoot.models.refusals import IN_STREAM, broken_connection
+from surefoot.models.openai.client import explain, message_in, server_name
+from surefoot.models.refusals import IN_STREAM, broken_connection, refusal
 from surefoot.stop import Stop
 
-LONGEST_PAUSE = 30
 _OPTIONAL = (
     "logprobs",
     "seed",
@@ -54,12 +53,11 @@ class OpenAIBackend:
                     if response.is_success:
                         return self._whole(request, self._collect(request, response, stop))
                     response.read()
-                error = explain(self.name, self._http, response.status_code, response.text)
+                error = explain(self.name, self._http, response)
                 named = {it for it in _OPTIONAL if it in body and it in response.text}
                 bad_field = response.status_code in {400, 422} and type(error) is ModelError
                 bad_field |= response.status_code == 403 and "logprobs" in named
                 if not (bad_field and named):
-                    stop.sleep(_pause(response))
                     raise error
                 self._refused |= named
         except httpx.HTTPError as error:
@@ -110,7 +108,8 @@ class OpenAIBackend:
                 continue
             event = json.loads(data)
             if event.get("error"):
-                raise explain(self.name, self._http, IN_STREAM, data.decode())
+                message = message_in(data.decode(), self._http)
+                raise refusal(self.name, server_name(self._http), IN_STREAM, message)
             usage = event.get("usage") or usage
             for choice in event.get("choices") or ():
                 delta = choice.get("delta") or {}
@@ -158,10 +157,3 @@ def _media_part(media: Media) -> dict[str, Any]:
         return {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
     kind = "png" if media.data.startswith(b"\x89PNG") else "jpeg"
     return {"type": "image_url", "image_url": {"url": f"data:image/{kind};base64,{data}"}}
-
-
-def _pause(response: httpx.Response) -> float:
-    asked = response.headers.get("retry-after", "")
-    if response.status_code in {429, 503} and asked.isdecimal():
-        return min(int(asked), LONGEST_PAUSE)
-    return 2 if response.status_code == 429 else 0

@@ -14,9 +14,11 @@ from dotenv import dotenv_values
 from surefoot.console import say
 from surefoot.errors import ModelError, ModelUnavailable, UsageError
 from surefoot.models.address import CONNECT_SECONDS, checked_url, transport_to
-from surefoot.models.refusals import error_text, refusal
+from surefoot.models.outages import wait_out
+from surefoot.models.refusals import BUSY_STATUSES, error_text, refusal
 from surefoot.network import is_loopback
 from surefoot.settings import ModelSpec, Settings, settings_folder
+from surefoot.stop import Stop
 
 _EXAMPLE = "http://127.0.0.1:8000/v1"
 
@@ -40,27 +42,35 @@ def server_name(http: httpx.Client) -> str:
     return f"The server at {str(http.base_url).rstrip('/')}"
 
 
-def explain(model: str, http: httpx.Client, status: int, body: str) -> ModelError:
-    """The error for a refusal. Some servers quote the key that they refuse, so it is masked."""
-    message = error_text(body)
-    if key := http.headers.get("authorization", "").removeprefix("Bearer "):
-        message = message.replace(key, "[key]")
-    return refusal(model, server_name(http), status, message)
+def explain(model: str, http: httpx.Client, response: httpx.Response) -> ModelError:
+    """The error for a response that is a refusal."""
+    message, pause = message_in(response.text, http), response.headers.get("retry-after", "")
+    return refusal(model, server_name(http), response.status_code, message, pause)
+
+
+def message_in(body: str, http: httpx.Client) -> str:
+    """The server's own words. Some servers quote the key that they refuse, so it is masked."""
+    key = http.headers.get("authorization", "").removeprefix("Bearer ")
+    return error_text(body).replace(key, "[key]") if key else error_text(body)
 
 
 def listed_models(http: httpx.Client, name: str) -> dict[str, dict[str, Any]]:
     """The server's models by id. Empty if it keeps no list, which the protocol allows."""
+
+    def fetch() -> httpx.Response:
+        try:
+            response = http.get("models", timeout=30)
+        except httpx.HTTPError as error:
+            raise ModelUnavailable(
+                f"{server_name(http)} does not answer ({type(error).__name__}). Start it, or"
+                " correct `base_url`."
+            ) from error
+        if response.status_code in {401, *BUSY_STATUSES}:
+            raise explain(name, http, response)
+        return response
+
     try:
-        response = http.get("models", timeout=30)
-    except httpx.HTTPError as error:
-        raise ModelUnavailable(
-            f"{server_name(http)} does not answer ({type(error).__name__}). Start it, or correct"
-            " `base_url`."
-        ) from error
-    if response.status_code == 401:
-        raise explain(name, http, response.status_code, response.text)
-    try:
-        return {entry["id"]: entry for entry in response.json()["data"]}
+        return {entry["id"]: entry for entry in wait_out(fetch, Stop()).json()["data"]}
     except (ValueError, LookupError, TypeError):
         return {}
 

@@ -10,6 +10,7 @@ from surefoot.models.backend import Backend
 from surefoot.models.ollama.api import OllamaApi, Refused
 from surefoot.models.openai.backend import OpenAIBackend
 from surefoot.models.openai.client import client_for, listed_models, stated_window
+from surefoot.models.outages import ServerBusy
 from surefoot.settings import ModelSpec, Settings
 
 _IN_TEMPLATE = {on: {"chat_template_kwargs": {"enable_thinking": on}} for on in (False, True)}
@@ -46,11 +47,11 @@ def _backend(http: httpx.Client, spec: ModelSpec, settings: Settings) -> Backend
 def _window_of_ollama(url: str, name: str) -> int | None:
     """Ollama's /v1 takes no context size, and cuts what exceeds its own without a word."""
     with closing(OllamaApi(url.removesuffix("/v1"))) as api:
-        if not api.version():
-            return None
         try:
+            if not api.version():
+                return None
             api.load(name, {})
             return api.loaded(name).get("context_length")
-        except Refused:
-            # Another server that copies only Ollama's version endpoint, or a missing model.
+        except (Refused, ServerBusy):
+            # It is a gateway, a server that copies only Ollama's version, or lacks the model.
             return None
