@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from surefoot.settings import Role
 from surefoot.stop import Stop
 
 Sense = Literal["vision", "audio"]
+TEXT_ROLES: tuple[Role, ...] = ("research", "plan", "validate")
 
 
 @dataclass(frozen=True)
@@ -18,19 +20,19 @@ class Media:
 @dataclass(frozen=True)
 class Request:
     messages: list[tuple[str, str]]
-    """(`system`, `user` or `assistant`; text)"""
+    """Pairs of a speaker (`system`, `user` or `assistant`) and a text."""
     max_tokens: int
     schema: dict[str, Any] | None = None
     """A JSON schema with no `$ref`, to constrain the reply."""
     media: Media | None = None
-    """Goes with the last message."""
+    """A picture or a clip, which goes with the last message."""
     temperature: float = 0.0
     seed: int = 0
     logprobs: bool = False
     until: str = ""
     """Text at which the reply ends."""
     think: bool = False
-    """A thinking model may think first. Any other takes no notice."""
+    """Whether a model that can think should do so before it replies."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Completion:
     """Each token of `text` with its log-probability, if asked for and if the server gives them."""
     thought: bool = False
     """The model spent tokens on thinking."""
+    top_logprobs: list[list[tuple[str, float]]] = field(default_factory=list)
+    """For each entry of `logprobs`, the likeliest tokens at that place. Only a verdict has them."""
 
 
 class Backend(Protocol):

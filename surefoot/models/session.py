@@ -14,10 +14,11 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from surefoot.blocking import within
 from surefoot.errors import BadReply, DeadlineExceeded, PromptTooLong, RunOn
 from surefoot.models.backend import Backend, Completion, Media, Request, Sense
-from surefoot.models.loops import runs_on
 from surefoot.models.outages import wait_out
 from surefoot.models.schema import flat_schema
-from surefoot.models.thinking import ALLOWANCE, THINKING, without_thinking
+from surefoot.models.streaming import runs_on
+from surefoot.models.thinking import without_thinking
+from surefoot.models.verdict import probability_of_yes, says_yes, tokens_within
 from surefoot.results import Exchange, Usage
 from surefoot.settings import Role
 from surefoot.sources.tokens import estimate_tokens
@@ -25,9 +26,17 @@ from surefoot.stop import Stop
 
 ATTEMPTS = 3
 WARM = 0.7
+"""The temperature of every sample but the first."""
 VOTES = 3
+"""Samples of a verdict, from a server that gives no log-probabilities."""
+ASKED_THINKING_TOKENS = 1200
+"""For a model that was asked to think. On a CPU they take a minute or two."""
+UNASKED_THINKING_TOKENS = 4096
+"""For a model that thinks whatever it is told. It has no other way to reply, so it gets more."""
+_MOST_FOR_A_NO = 0.49
+"""When the likeliest reply is no, the chance of yes stays under even, whatever else adds up."""
 _VERDICT_TOKENS = 3
-"""A line break or a mark may come before the word."""
+"""A line break or an asterisk may come before the yes or no."""
 _TEMPLATE_TOKENS = 8
 """What a chat template adds to each message."""
 _CONTROL_TOKEN = re.compile(r"<(?=\||\w+\|>|｜|/?(?:s|bos|eos|\w+_of_\w+)>)|\[(?=/?INST\])")
@@ -44,7 +53,7 @@ class Prompt:
     system: str
     user: str
     examples: tuple[tuple[str, str], ...] = ()
-    """(user, assistant)"""
+    """Pairs of a user's message and the reply to it."""
 
     def messages(self) -> list[tuple[str, str]]:
         shots = [m for ask, reply in self.examples for m in (("user", ask), ("assistant", reply))]
@@ -62,21 +71,19 @@ class Reply(Generic[T]):
     completion: Completion
 
     def confidence(self, field: str) -> float | None:
-        """The model's probability for the value that it gave `field`, if the server tells. Of a
-        list, for whether it is empty."""
+        """The model's probability for the value that it gave `field`, or None if it is not known.
+
+        For a list, it is only the probability of the list being empty or not.
+        """
         logprobs = self.completion.logprobs
         text = "".join(token for token, _ in logprobs)
         value = re.search(rf'"{field}"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|(\w+|\[))', text)
         if not value:
             return None
         start, end = value.span(value.lastindex or 0)
-        total, position = 0.0, 0
-        for token, logprob in logprobs:
-            # The closing quote counts, so that half of a list is not as likely as all of it.
-            if position <= end and position + len(token) > start:
-                total += logprob
-            position += len(token)
-        return math.exp(total)
+        # The closing quote counts too, since the choice to end there is part of the value.
+        places = tokens_within(self.completion, start, end + 1)
+        return math.exp(sum(logprobs[place][1] for place in places))
 
 
 class Session:
@@ -104,7 +111,7 @@ class Session:
         return sense in self._backends and sense in self._backends[sense].senses
 
     def take_usage(self) -> Usage:
-        """What was used since the last time of asking."""
+        """The calls and tokens used since this was last called."""
         usage, self._usage = self._usage, Usage()
         return usage
 
@@ -118,7 +125,7 @@ class Session:
         *,
         think: bool = False,
     ) -> Reply[T]:
-        """Sample 0 is the likeliest reply. Any other is drawn warm, and the same each time."""
+        """Sample 0 is the likeliest reply. Any other is drawn at random, with a fixed seed."""
 
         def parse(completion: Completion) -> Reply[T]:
             try:
@@ -152,21 +159,27 @@ class Session:
         return self._attempts(role, request, lambda reply: reply.text, max_tokens)
 
     def chance_of_yes(self, role: Role, prompt: Prompt) -> float | None:
-        """From the first word's probability or, if the server gives none, from a few samples.
-        None if the model says neither yes nor no."""
-        votes = []
+        """The probability that the reply is yes, or None if the model says neither yes nor no.
+
+        If the server gives no log-probabilities, it is the share of a few samples that say yes.
+        """
+        votes: list[bool] = []
+        chance = None
         for sample in range(VOTES):
             request = replace(self._request(role, prompt, _VERDICT_TOKENS, sample), logprobs=True)
-            reply = self._attempts(role, request, lambda reply: reply, _VERDICT_TOKENS)
-            if not (word := re.match(r"\W*(yes|no)\b", reply.text, re.IGNORECASE)):
+            try:
+                reply = self._attempts(role, request, lambda reply: reply, _VERDICT_TOKENS)
+            except RunOn:
                 return None
-            votes.append(word[1].lower() == "yes")
-            told = [p for token, p in reply.logprobs if token.strip(' \n*"') == word[1]]
-            if told and not sample:
-                return math.exp(told[0]) if votes[0] else min(0.49, 1 - math.exp(told[0]))
-            if len(votes) > 1 and len(set(votes)) == 1:
+            if (vote := says_yes(reply.text)) is None:
+                return None
+            votes.append(vote)
+            chance = None if sample else probability_of_yes(reply)
+            if chance is not None or votes in ([True, True], [False, False]):
                 break
-        return sum(votes) / len(votes)
+        if chance is None:
+            chance = sum(votes) / len(votes)
+        return chance if votes[0] else min(chance, _MOST_FOR_A_NO)
 
     def perceive(self, instruction: str, media: Media, max_tokens: int) -> Completion:
         """Free text about an image or a clip. It may be empty or cut off."""
@@ -185,6 +198,7 @@ class Session:
     def _attempts(
         self, role: Role, request: Request, parse: Callable[[Completion], V], longest: int
     ) -> V:
+        """Tries again after a bad reply, with `longest` tokens if the model itself was at fault."""
         retrying = Retrying(
             sleep=self._stop.sleep,
             stop=stop_after_attempt(ATTEMPTS),
@@ -220,7 +234,8 @@ class Session:
         if request.think:
             # Thinking that does not end in time is given up, and the model just replies.
             with suppress(RunOn):
-                if (completion := self._with_room(role, request, THINKING)).text:
+                completion = self._with_room(role, request, ASKED_THINKING_TOKENS)
+                if completion.text:
                     return completion
             request = replace(request, think=False)
         if role not in self._thinkers:
@@ -228,14 +243,17 @@ class Session:
             if not (completion.thought and (completion.cut_off or not completion.text)):
                 return completion
             self._thinkers.add(role)
-        return self._with_room(role, request, ALLOWANCE)
+        return self._with_room(role, request, UNASKED_THINKING_TOKENS)
 
     def _with_room(self, role: Role, request: Request, tokens: int) -> Completion:
         spare = self.window(role) - sum(estimate_tokens(text) for _, text in request.messages)
         longest = max(request.max_tokens, min(request.max_tokens + tokens, spare * 3 // 4))
-        return without_thinking(
-            self._complete(role, replace(request, max_tokens=longest, until=""))
-        )
+        # The server would also stop at `until` within the thinking, so the text is cut here.
+        roomy = replace(request, max_tokens=longest, until="")
+        reply = without_thinking(self._complete(role, roomy))
+        if request.until:
+            return replace(reply, text=reply.text.lstrip().partition(request.until)[0])
+        return reply
 
     def _complete(self, role: Role, request: Request) -> Completion:
         self._stop.check()

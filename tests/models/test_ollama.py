@@ -194,7 +194,7 @@ def test_an_address_without_a_provider_is_not_ignored(backends, dead_url):
 def test_describing_pulls_nothing(ollama):
     ollama.models = {"a:latest"}
     facts = describe_ollama(Settings(ollama_host=ollama.url, model="a", roles={"plan": "b"}))
-    assert (facts.address, facts.version, facts.will_start) == (ollama.url, "0.24.0", False)
+    assert (facts.address, facts.version, facts.will_start) == (ollama.url, "0.40.0", False)
     assert facts.models == {"a": True, "b": False}
     assert not ollama.pulls
 

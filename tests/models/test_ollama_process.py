@@ -42,7 +42,7 @@ with process.start(process.ollama_on_path(), Settings()):
 """
 
 
-def write_program(folder, version="0.24.0", script=None):
+def write_program(folder, version="0.40.0", script=None):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "serve.py").write_text(SERVE)
     script = (

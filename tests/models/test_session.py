@@ -136,26 +136,6 @@ def test_a_reply_that_loops_is_stopped_while_it_streams(session, ollama, loop):
     assert len(ollama.requests) == 1
 
 
-@pytest.mark.parametrize(
-    ("replies", "chance"),
-    [
-        ([Tokens([("\n", -3), ("Yes", math.log(0.8)), (".", -1)])], 0.8),
-        ([Tokens([("No", math.log(0.9))])], 0.1),
-        (["Yes", "yes."], 1),
-        (["Yes", "No", "Yes"], 2 / 3),
-        (["No", "No"], 0),
-        (["Perhaps"], None),
-        (["Yes", "Nothing"], None),
-    ],
-)
-def test_the_chance_of_yes_is_its_probability_or_else_its_share_of_samples(
-    session, ollama, replies, chance
-):
-    ollama.brain = in_turn(*replies)
-    assert session.chance_of_yes("validate", Prompt("Yes or no?", "Lima?")) == pytest.approx(chance)
-    assert len(ollama.requests) == len(replies)
-
-
 def test_an_overlong_prompt_is_never_sent(session, ollama):
     with pytest.raises(PromptTooLong):
         ask(session, "word " * 20_000)

@@ -1,13 +1,17 @@
 """Ollama's HTTP API on loopback, with a function in the model's place.
 
 `brain(body)` gets each chat request as the model would (unknown fields dropped, an overlong prompt
-cut) and returns a dict (sent as JSON), a str, or one of the classes below.
+cut) and returns a dict (sent as JSON), a str, or one of the classes below. The models in
+`families.py` add their own habits to that reply.
 """
 
 import hashlib
 import json
+import math
+import re
 from dataclasses import dataclass
 
+from tests.standins.families import THOUGHT, family_of
 from tests.standins.server import LoopbackServer, Response, as_json
 
 _MESSAGE_FIELDS = {"role", "content", "images", "thinking", "tool_calls", "tool_name"}
@@ -83,6 +87,27 @@ class Tokens:
     """A reply made of (token, log-probability) pairs. Other replies carry no logprobs."""
 
     pairs: list[tuple[str, float]]
+    rivals: dict[str, float] | None = None
+    """The other likely tokens at each place, with their probabilities. By default, what a "Yes"
+    leaves goes to "No", and the other way round."""
+
+    def top(self, token, logprob):
+        opposite = {"Yes": "No", "No": "Yes"}.get(token)
+        rivals = self.rivals
+        if rivals is None:
+            rivals = {opposite: 1 - math.exp(logprob)} if opposite and logprob else {}
+        ranked = [(token, logprob), *((text, math.log(p)) for text, p in rivals.items())]
+        return [{"token": text, "logprob": p} for text, p in ranked]
+
+
+@dataclass
+class _AfterThinking:
+    """`reply` comes only if the request's `limit` and `stops` let the thinking end."""
+
+    place: str
+    reply: Tokens
+    limit: int
+    stops: list[str]
 
 
 def in_turn(*replies):
@@ -111,7 +136,7 @@ class FakeOllama(LoopbackServer):
         """The chat bodies, as they were sent."""
         self.headers = {}
         """Those of the last request."""
-        self.version = "0.24.0"
+        self.version = "0.40.0"
         self.vram = 1 << 30
         self.hears_audios = False
         self.remote = {}
@@ -123,7 +148,13 @@ class FakeOllama(LoopbackServer):
         self.pulls = []
         self.blobs = {}
         self.created = []
-        self._loaded = set()
+        self.sizes = {}
+        """The bytes of each model on disk. The default is 1 GiB."""
+        self.loads = []
+        """The name and the options of each load. A change of options loads a model again."""
+        self.trials = []
+        """The bodies that asked /api/generate for text."""
+        self._loaded = {}
 
     def _route(self, call):
         self.headers = call.headers
@@ -137,10 +168,10 @@ class FakeOllama(LoopbackServer):
             case "/api/version":
                 return as_json({"version": self.version})
             case "/api/tags":
-                return as_json({"models": [{"name": m, "model": m} for m in self.models or ()]})
+                return as_json({"models": [self._listed(m) for m in self.models or ()]})
             case "/api/ps":
-                size = {"size": 1 << 30, "size_vram": self.vram}
-                return as_json({"models": [{"name": m, "model": m, **size} for m in self._loaded]})
+                held = {"size_vram": self.vram, "context_length": self.context_length}
+                return as_json({"models": [self._listed(m) | held for m in self._loaded]})
             case "/api/pull":
                 return Response(self._pull(name))
             case "/api/create":
@@ -150,20 +181,47 @@ class FakeOllama(LoopbackServer):
             ):
                 return as_json({"error": f"model '{body.get('model')}' not found"}, 404)
             case "/api/show":
-                info = {"general.architecture": "fake", "fake.context_length": self.context_length}
-                shown = {"capabilities": list(self.capabilities), "model_info": info}
+                kind = family_of(name).architecture
+                info = {"general.architecture": kind, f"{kind}.context_length": self.context_length}
+                shown = {"capabilities": self._capabilities(name), "model_info": info}
                 remote = {"remote_host": self.remote[name]} if name in self.remote else {}
                 return as_json(shown | remote)
             case "/api/generate":
-                self._loaded.add(name)
-                return as_json({"model": name, "response": "", "done": True, "done_reason": "load"})
+                return self._load(name, body) or self._generate(name, body)
             case "/api/chat":
-                return self._chat(body)
+                return self._load(name, body) or self._chat(body)
             case "/v1/chat/completions":
                 return self._openai_chat(body)
             case "/v1/models":
                 return as_json({"data": [{"id": m} for m in self.models or ()]})
         return Response(b"404 page not found", 404, "text/plain")
+
+    def _listed(self, name):
+        return {"name": name, "model": name, "size": self.sizes.get(name, 1 << 30)}
+
+    def _capabilities(self, name):
+        return [*self.capabilities, *(["thinking"] if family_of(name).thinking else [])]
+
+    def _load(self, name, body):
+        """Returns a refusal, or None."""
+        if tuple(map(int, re.findall(r"\d+", self.version))) < family_of(name).oldest_ollama:
+            return as_json({"error": "unable to load model: /models/blobs/sha256-0"}, 500)
+        options = {key: (body.get("options") or {}).get(key) for key in ("num_ctx", "use_mmap")}
+        if self._loaded.get(name) != options:
+            self._loaded[name] = options
+            self.loads.append((name, options))
+        return None
+
+    def _generate(self, name, body):
+        """Whatever it is asked, the model says "yes", after any thinking."""
+        if not body.get("prompt"):
+            return as_json({"model": name, "response": "", "done": True, "done_reason": "load"})
+        self.trials.append(body)
+        options = body.get("options") or {}
+        reply = _with_habits("yes", body, body.get("think"), options, options.get("num_predict"))
+        events, reason = _unfolded(reply) if reply != "yes" else ([("yes", None, None)], "stop")
+        said = {"response": "".join(e[0] for e in events), "done": True, "done_reason": reason}
+        return as_json(said | {"thinking": "".join(e[2] or "" for e in events)})
 
     def _pull(self, name):
         self.pulls.append(name)
@@ -201,8 +259,10 @@ class FakeOllama(LoopbackServer):
     def _chat(self, body):
         self.requests.append(body)
         for field, needs in (("think", "thinking"), ("tools", "tools")):
-            if body.get(field) and needs not in self.capabilities:
+            if body.get(field) and needs not in self._capabilities(body["model"]):
                 return as_json({"error": f'"{body["model"]}" does not support {needs}'}, 400)
+        if isinstance(body.get("think"), str) and not family_of(body["model"]).takes_levels:
+            return as_json({"error": "this think value is not supported for this model"}, 400)
         known = _MESSAGE_FIELDS | ({"audios"} if self.hears_audios else set())
         messages = [{k: v for k, v in m.items() if k in known} for m in body["messages"]]
         window = min((body.get("options") or {}).get("num_ctx", 4096), self.context_length)
@@ -211,12 +271,14 @@ class FakeOllama(LoopbackServer):
                 return as_json({"error": _TOO_LONG}, 400)
             messages = _truncated(messages, window)
         reply = self.brain(body | {"messages": messages})
+        options = body.get("options") or {}
+        reply = _with_habits(reply, body, body.get("think"), options, options.get("num_predict"))
 
         def piece(text, logprob, thinking=None):
             event = {"model": body["model"], "message": {"role": "assistant", "content": text}}
             event["message"]["thinking"] = thinking
             if logprob is not None and body.get("logprobs"):
-                event["logprobs"] = [{"token": text, "logprob": logprob}]
+                event["logprobs"] = _logprobs(reply, body, thinking or text, logprob)
             return _line(event | {"done": False})
 
         def end(reason, tokens, text=""):
@@ -233,7 +295,10 @@ class FakeOllama(LoopbackServer):
         """The brain finds the schema under `format` here too."""
         self.requests.append(body)
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
-        reply = self.brain(body | {"format": schema})
+        effort = body.get("reasoning_effort")
+        think = False if effort == "none" else effort
+        body = body | {"format": schema}
+        reply = _with_habits(self.brain(body), body, think, body, body.get("max_tokens"))
 
         def event(value):
             return b"data: " + _line(value) + b"\n"
@@ -244,7 +309,7 @@ class FakeOllama(LoopbackServer):
                 "finish_reason": None,
             }
             if logprob is not None and body.get("logprobs"):
-                choice["logprobs"] = {"content": [{"token": text, "logprob": logprob}]}
+                choice["logprobs"] = {"content": _logprobs(reply, body, thinking or text, logprob)}
             return event({"choices": [choice]})
 
         def end(reason, tokens):
@@ -267,12 +332,17 @@ class FakeOllama(LoopbackServer):
             reply = reply.reply
 
         def lines():
-            text = "" if isinstance(reply, Tokens | ErrorLine | Thinking) else _text(reply)
+            has_no_text = isinstance(reply, Tokens | ErrorLine | Thinking | _AfterThinking)
+            text = "" if has_no_text else _text(reply)
             tokens = len(text) // 4 + 1
             match reply:
                 case Tokens(pairs):
                     yield from (piece(*pair) for pair in pairs)
                     yield end("stop", len(pairs))
+                case _AfterThinking():
+                    events, reason = _unfolded(reply)
+                    yield from (piece(*each) for each in events)
+                    yield end(reason, len(events))
                 case ErrorLine(message, before):
                     yield piece(before, None) + event({"error": message})
                 case Thinking():
@@ -294,6 +364,41 @@ class FakeOllama(LoopbackServer):
 
         slow = isinstance(reply, Trickle | HangUp)
         return Response(lines() if slow else b"".join(lines()), content_type=content_type)
+
+
+def _with_habits(reply, body, think, options, limit):
+    family = family_of(body["model"])
+    if isinstance(reply, str) and options.get("presence_penalty", family.presence_penalty):
+        shunned = body["messages"][-1]["content"].split() if "messages" in body else []
+        reply = " ".join(word for word in reply.split() if word not in shunned)
+    place = family.thinking and family.thinking(think, bool(body.get("format")))
+    if not place or not isinstance(reply, dict | str | Tokens):
+        return reply
+    if not isinstance(reply, Tokens):
+        reply = Tokens([(word, None) for word in re.findall(r"\s*\S+", _text(reply))])
+    return _AfterThinking(place, reply, limit or 10**6, options.get("stop") or [])
+
+
+def _unfolded(reply):
+    """Each token as (content, log-probability, thinking), and why the reply ended."""
+    if reply.place == "content":
+        events = [(token, -0.1, None) for token in [*THOUGHT, "</think>", "\n\n"]]
+    else:
+        events = [("", -0.1, token) for token in THOUGHT]
+    if reply.place != "instead":
+        events += [(token, logprob, None) for token, logprob in reply.reply.pairs]
+    for count, (text, _, thinking) in enumerate(events):
+        if count == reply.limit:
+            return events[:count], "length"
+        if any(stop in (thinking or text) for stop in reply.stops):
+            return events[:count], "stop"
+    return events, "stop"
+
+
+def _logprobs(reply, body, token, logprob):
+    tokens = reply.reply if isinstance(reply, _AfterThinking) else reply
+    top = tokens.top(token, logprob)[: body.get("top_logprobs") or 0]
+    return [{"token": token, "logprob": logprob} | ({"top_logprobs": top} if top else {})]
 
 
 def _truncated(messages, window):

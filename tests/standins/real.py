@@ -52,7 +52,7 @@ def _serve_until_end_of_input(model, home):
 
     settings = Settings(model=model, home=home)
     with start(private_copy(settings.cache), settings) as ollama:
-        ready_backend(ollama, model, settings, yes=True).close()
+        ready_backend(ollama, settings.model, settings, yes=True).close()
         print(ollama.api.url, flush=True)
         sys.stdin.read()
 

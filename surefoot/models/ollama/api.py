@@ -33,11 +33,18 @@ class Refused(ModelUnavailable):
 
 @dataclass(frozen=True)
 class ModelFacts:
+    architecture: str
     context_length: int | None
     senses: frozenset[Sense]
     chats: bool
     thinks: bool
     remote_host: str | None
+
+
+def load_options(window: int) -> dict[str, Any]:
+    """Every request repeats these, since Ollama reloads the model when one of them changes."""
+    # On a CPU Ollama would turn mmap off, and copy gigabytes of weights that are seldom read.
+    return {"num_ctx": window, "use_mmap": True}
 
 
 def too_old(version: str) -> bool:
@@ -83,19 +90,22 @@ class OllamaApi:
             ) from error
         info = facts.get("model_info") or {}
         capabilities = facts.get("capabilities") or ["completion"]
+        architecture = info.get("general.architecture") or ""
         return ModelFacts(
-            context_length=info.get(f"{info.get('general.architecture')}.context_length"),
+            architecture=architecture,
+            context_length=info.get(f"{architecture}.context_length"),
             senses=frozenset(sense for sense in get_args(Sense) if sense in capabilities),
             chats="completion" in capabilities,
             thinks="thinking" in capabilities,
             remote_host=facts.get("remote_host"),
         )
 
-    def load(self, tag: str, fields: dict[str, Any]) -> None:
-        self._json("POST", "/api/generate", json={"model": tag, "stream": False, **fields})
+    def generate(self, tag: str, fields: dict[str, Any]) -> dict[str, Any]:
+        """With no `prompt` in `fields`, this only loads the model."""
+        return self._json("POST", "/api/generate", json={"model": tag, "stream": False, **fields})
 
     def loaded(self, tag: str) -> dict[str, Any]:
-        """How the model sits in memory. Empty if it does not."""
+        """The model's entry in Ollama's list of loaded models. Empty if it is not loaded."""
         names = {tag.lower(), f"{tag.lower()}:latest"}
         loaded = self._json("GET", "/api/ps", timeout=60).get("models") or []
         return next((it for it in loaded if it["name"].lower() in names), {})

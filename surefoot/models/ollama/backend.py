@@ -18,9 +18,10 @@ from langsmith import tracing_context
 from surefoot.errors import BadReply, ModelError, ModelUnavailable
 from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Completion, Media, Request, Sense
-from surefoot.models.loops import stop_a_loop
-from surefoot.models.ollama.api import KEEP_ALIVE
+from surefoot.models.ollama.api import KEEP_ALIVE, load_options
+from surefoot.models.ollama.think_switch import CANNOT_THINK, ThinkSwitch
 from surefoot.models.refusals import broken_connection, refusal
+from surefoot.models.streaming import Collector, top_logprobs_for
 from surefoot.stop import Stop
 
 _WAV_IN_BASE64 = "UklGR"
@@ -61,7 +62,7 @@ class OllamaBackend:
         window: int,
         name: str | None = None,
         senses: frozenset[Sense] = frozenset(),
-        thinks: bool = False,
+        switch: ThinkSwitch = CANNOT_THINK,
         read_seconds: float = 600,
         tracing: bool = False,
         log: Path | None = None,
@@ -71,7 +72,7 @@ class OllamaBackend:
         self.window = window
         self.senses = senses
         self._server = f"Ollama at {shown(url)}"
-        self._tracing, self._thinks, self._log = tracing, thinks, log
+        self._tracing, self._switch, self._log = tracing, switch, log
         self._transport = _ChatFields(transport_to(url))
         self._chat = ChatOllama(
             model=tag,
@@ -82,7 +83,7 @@ class OllamaBackend:
                 "timeout": httpx.Timeout(read_seconds, connect=CONNECT_SECONDS),
                 "follow_redirects": False,
             },
-            # Never used, but built all the same, and the default transport is slow to build.
+            # ChatOllama builds an async client that we never use, and a real transport is slow.
             async_client_kwargs={"transport": httpx.AsyncBaseTransport()},
         )
 
@@ -109,7 +110,7 @@ class OllamaBackend:
                 ) from error
             raise broken_connection(self._server, error) from error
         except (ValueError, TypeError, AttributeError) as error:
-            # The client takes the shape of each line on trust.
+            # The `ollama` client does not check the shape of a line before it uses it.
             raise BadReply(f"{self._server} sent something that is not a chat reply") from error
 
     def switch_to_audios(self, stop: Stop) -> bool:
@@ -132,17 +133,18 @@ class OllamaBackend:
         chunks = self._chat.stream(
             _messages(request),
             format=request.schema,
-            # Left out, thinking is on. Asked of a model that cannot, it is refused.
-            reasoning=request.think and self._thinks,
+            reasoning=self._switch.value_for(request),
             logprobs=request.logprobs or None,
-            # These replace the constructor's options. Ollama reloads if num_ctx changes.
+            top_logprobs=top_logprobs_for(request),
             options={
-                "num_ctx": self.window,
+                **load_options(self.window),
                 "num_predict": request.max_tokens,
                 "temperature": request.temperature,
                 "seed": request.seed,
-                # The default penalises copying, and copying from the prompt is the job.
+                # Some models come with penalties that punish quoting the prompt, which is the job.
                 "repeat_penalty": 1.0,
+                "presence_penalty": 0.0,
+                "frequency_penalty": 0.0,
                 **({"stop": [request.until]} if request.until else {}),
             },
         )
@@ -165,29 +167,17 @@ def _messages(request: Request) -> list[BaseMessage]:
 def _collect(
     request: Request, chunks: Generator[AIMessageChunk, None, None], stop: Stop
 ) -> Completion:
-    pieces: list[str] = []
-    logprobs: list[tuple[str, float]] = []
+    reply = Collector(request)
     last: dict[str, Any] = {}
     for chunk in chunks:
         stop.check()
-        pieces.append(str(chunk.content))
         metadata = chunk.response_metadata
-        logprobs += [(it["token"], it["logprob"]) for it in metadata.get("logprobs") or ()]
+        thinking = chunk.additional_kwargs.get("reasoning_content")
+        reply.add(str(chunk.content), thinking, metadata.get("logprobs") or ())
         if metadata.get("done"):
             last = metadata
-        stop_a_loop(pieces, request)
-    if not last:
-        raise BadReply("the reply ended before it was done")
-    # ChatOllama drops the `thinking` field, so it shows only as tokens that brought no text.
-    thought = (last.get("eval_count") or 0) > 1 and not any(pieces)
-    return Completion(
-        "".join(pieces),
-        prompt_tokens=last.get("prompt_eval_count") or 0,
-        completion_tokens=last.get("eval_count") or 0,
-        cut_off=last.get("done_reason") == "length",
-        logprobs=logprobs,
-        thought=thought,
-    )
+    ending = last.get("done_reason") or ("stop" if last else None)
+    return reply.completion(ending, last.get("prompt_eval_count"), last.get("eval_count"))
 
 
 def _silence() -> Media:

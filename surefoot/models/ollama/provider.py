@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from surefoot.console import say
 from surefoot.errors import BadReply, ModelError, ModelUnavailable, UsageError
-from surefoot.models.backend import Backend
+from surefoot.models.backend import TEXT_ROLES, Backend
 from surefoot.models.downloads import alone_in
-from surefoot.models.ollama.api import KEEP_ALIVE, ModelFacts, OllamaApi, Refused
+from surefoot.models.ollama.api import KEEP_ALIVE, ModelFacts, OllamaApi, Refused, load_options
 from surefoot.models.ollama.hub_import import PREFIX, import_model, ollama_tag
 from surefoot.models.ollama.install import INSTALLER
 from surefoot.models.ollama.process import RunningOllama, running_ollama
 from surefoot.models.ollama.pull import pull
+from surefoot.models.ollama.think_switch import CANNOT_THINK, think_switch
 from surefoot.models.refusals import refusal
 from surefoot.network import share_with_libraries
-from surefoot.settings import READER, ModelSpec, Settings
+from surefoot.settings import READER, ModelSpec, Role, Settings
 from surefoot.stop import Stop
 
 if TYPE_CHECKING:
@@ -34,12 +35,9 @@ def open_backends(
     with running_ollama(settings) as ollama, ExitStack() as stack:
         backends: list[Backend] = []
         for spec in specs:
-            backend = stack.enter_context(closing(ready_backend(ollama, spec.name, settings, yes)))
-            if spec == settings.roles.get("audio", settings.model):
-                choose_audio_field(backend, settings)
-            # Another role's model may never be needed, and would only take memory.
-            if spec == settings.roles.get("research", settings.model):
-                load(ollama.api, backend)
+            backend = stack.enter_context(closing(ready_backend(ollama, spec, settings, yes)))
+            if "audio" in _roles_of(spec, settings):
+                _choose_audio_field(backend, settings)
             backends.append(backend)
         yield backends
 
@@ -56,12 +54,44 @@ def _refuse_if_misnamed(spec: ModelSpec) -> None:
 
 
 def ready_backend(
-    ollama: RunningOllama, name: str, settings: Settings, yes: bool
+    ollama: RunningOllama, spec: ModelSpec, settings: Settings, yes: bool
 ) -> "OllamaBackend":
     # Importing `ollama` builds a client from the environment's proxy, even for loopback.
     share_with_libraries()
     from surefoot.models.ollama.backend import OllamaBackend
 
+    name, tag, roles = spec.name, ollama_tag(spec.name), _roles_of(spec, settings)
+    facts = _usable_facts(ollama, name, settings, yes)
+    window = min(settings.num_ctx, facts.context_length or settings.num_ctx)
+    loading = {"keep_alive": KEEP_ALIVE, "options": load_options(window)}
+    switch = CANNOT_THINK
+    with _load_failures(ollama.api, name):
+        # Loading now shows a model that is too large before any task fails. Another role's model
+        # may never be needed, and would only take memory.
+        if "research" in roles and not _CLOUD.search(tag):
+            ollama.api.generate(tag, loading)
+            _say_if_on_cpu(ollama.api, name)
+        if not roles.isdisjoint(TEXT_ROLES):
+            switch = think_switch(ollama.api, tag, facts, loading)
+    return OllamaBackend(
+        ollama.api.url,
+        tag,
+        name=name,
+        window=window,
+        senses=facts.senses,
+        switch=switch,
+        read_seconds=settings.call_deadline,
+        tracing=settings.tracing,
+        log=ollama.log,
+    )
+
+
+def _roles_of(spec: ModelSpec, settings: Settings) -> set[Role]:
+    return {role for role in get_args(Role) if settings.roles.get(role, settings.model) == spec}
+
+
+def _usable_facts(ollama: RunningOllama, name: str, settings: Settings, yes: bool) -> ModelFacts:
+    """Fetches the model if it is missing, and refuses one that cannot chat or is not private."""
     tag = ollama_tag(name)
     if _CLOUD.search(tag) and ollama.log:
         raise UsageError(
@@ -81,43 +111,32 @@ def ready_backend(
             f"{name} only stands for a model at {facts.remote_host}, so your text would leave this"
             " machine. To allow that, use the model's own name, which ends in `cloud`."
         )
-    return OllamaBackend(
-        ollama.api.url,
-        tag,
-        name=name,
-        window=min(settings.num_ctx, facts.context_length or settings.num_ctx),
-        senses=facts.senses,
-        thinks=facts.thinks,
-        read_seconds=settings.call_deadline,
-        tracing=settings.tracing,
-        log=ollama.log,
-    )
+    return facts
 
 
-def load(api: OllamaApi, backend: Backend) -> None:
-    """Now, so that a model too large for the machine fails before any task does."""
-    tag = ollama_tag(backend.name)
-    if _CLOUD.search(tag):
-        return
+@contextmanager
+def _load_failures(api: OllamaApi, name: str) -> Iterator[None]:
     try:
-        api.load(tag, {"keep_alive": KEEP_ALIVE, "options": {"num_ctx": backend.window}})
-        loaded = api.loaded(tag)
+        yield
     except Refused as error:
-        failure = refusal(backend.name, api.server, error.status, error.words)
+        failure = refusal(name, api.server, error.status, error.words)
         if isinstance(failure, BadReply):
             raise ModelUnavailable(
-                f"{backend.name} did not load: {failure}. Look at Ollama's log, or choose a"
-                " smaller model."
+                f"{name} did not load: {failure}. Look at Ollama's log, or choose a smaller model."
             ) from error
         raise failure from error
+
+
+def _say_if_on_cpu(api: OllamaApi, name: str) -> None:
+    loaded = api.loaded(ollama_tag(name))
     if loaded and not loaded.get("size_vram"):
         say(
-            f"{backend.name} runs on the CPU alone, which is slow. If the machine has a GPU,"
+            f"{name} runs on the CPU alone, which is slow. If the machine has a GPU,"
             f" Ollama's own installer can use it: {INSTALLER}"
         )
 
 
-def choose_audio_field(backend: "OllamaBackend", settings: Settings) -> None:
+def _choose_audio_field(backend: "OllamaBackend", settings: Settings) -> None:
     if settings.audio_transport != "audios" or "audio" not in backend.senses:
         return
     try:

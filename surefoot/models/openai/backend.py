@@ -2,28 +2,36 @@
 
 import base64
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import httpx
 
 from surefoot.errors import BadReply, ModelError, PromptTooLong
 from surefoot.models.backend import Completion, Media, Request, Sense
-from surefoot.models.loops import stop_a_loop
 from surefoot.models.openai.client import explain, message_in, server_name
 from surefoot.models.refusals import IN_STREAM, broken_connection, refusal
+from surefoot.models.streaming import Collector, top_logprobs_for
 from surefoot.stop import Stop
+
+Dialect = Callable[[Request], dict[str, Any]]
+"""The further fields that one kind of server takes for a request."""
 
 _OPTIONAL = (
     "logprobs",
+    "top_logprobs",
     "seed",
     "stop",
     "stream_options",
     "temperature",
+    "presence_penalty",
     "reasoning_effort",
     "max_tokens",
 )
 """Fields that some servers refuse. `max_tokens` is not dropped but takes its newer name."""
+_OUT_OF_TOKENS = "Could not finish the message"
+"""OpenAI may refuse with these words when hidden reasoning has used up the reply's tokens."""
 
 
 class OpenAIBackend:
@@ -34,14 +42,14 @@ class OpenAIBackend:
         *,
         window: int,
         senses: frozenset[Sense] = frozenset(),
-        switch: dict[bool, dict[str, Any]] | None = None,
+        dialect: Dialect = lambda _: {},
     ) -> None:
-        """`http` holds the address and the key. `switch` has what turns thinking on and off."""
+        """`http` holds the address and the key."""
         self.name = name
         self.window = window
         self.senses = senses
         self._http = http
-        self._switch = switch or {}
+        self._dialect = dialect
         self._refused: set[str] = set()
 
     def complete(self, request: Request, stop: Stop) -> Completion:
@@ -51,21 +59,28 @@ class OpenAIBackend:
                 content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
                 with self._http.stream("POST", "chat/completions", content=content) as response:
                     if response.is_success:
-                        return self._whole(request, self._collect(request, response, stop))
+                        return self._if_uncut(request, self._collect(request, response, stop))
                     response.read()
-                error = explain(self.name, self._http, response)
-                named = {it for it in _OPTIONAL if it in body and it in response.text}
-                bad_field = response.status_code in {400, 422} and type(error) is ModelError
-                bad_field |= response.status_code == 403 and "logprobs" in named
-                if not (bad_field and named):
-                    raise error
-                self._refused |= named
+                if _OUT_OF_TOKENS in response.text:
+                    return Completion("", 0, request.max_tokens, cut_off=True, thought=True)
+                self._drop_refused_fields(body, response)
         except httpx.HTTPError as error:
             stop.check()
             raise broken_connection(server_name(self._http), error) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             problem = f"{server_name(self._http)} sent something that is not a chat reply"
             raise BadReply(problem) from error
+
+    def _drop_refused_fields(self, body: dict[str, Any], response: httpx.Response) -> None:
+        """Raises the refusal, unless it names optional fields that can be left out from now on."""
+        error = explain(self.name, self._http, response)
+        named = set(_OPTIONAL).intersection(body, re.findall(r"\w+", response.text))
+        bad_field = response.status_code in {400, 422} and type(error) is ModelError
+        # Some servers refuse log-probabilities with the status that otherwise means a wrong key.
+        bad_field |= response.status_code == 403 and bool(named & {"logprobs", "top_logprobs"})
+        if not (bad_field and named):
+            raise error
+        self._refused |= named
 
     def _body(self, request: Request) -> dict[str, Any]:
         messages: list[dict[str, Any]] = [
@@ -83,12 +98,14 @@ class OpenAIBackend:
             limit: request.max_tokens,
             "temperature": request.temperature,
             "seed": request.seed,
-            **self._switch.get(request.think, {}),
+            **self._dialect(request),
         }
         if request.until:
             body["stop"] = [request.until]
-        if request.logprobs:
+        if request.logprobs and "logprobs" not in self._refused:
             body["logprobs"] = True
+            if top := top_logprobs_for(request):
+                body["top_logprobs"] = top
         if request.schema:
             schema = {"name": request.schema.get("title", "Reply"), "schema": request.schema}
             body["response_format"] = {
@@ -98,10 +115,9 @@ class OpenAIBackend:
         return {field: value for field, value in body.items() if field not in self._refused}
 
     def _collect(self, request: Request, response: httpx.Response, stop: Stop) -> Completion:
-        pieces: list[str] = []
-        logprobs: list[tuple[str, float]] = []
-        usage: dict[str, int] = {}
-        finish, thought = None, False
+        reply = Collector(request)
+        usage: dict[str, Any] = {}
+        ending = None
         for line in _lines(response, stop):
             data = line.removeprefix(b"data:").strip()
             if not line.startswith(b"data:") or data == b"[DONE]":
@@ -113,25 +129,18 @@ class OpenAIBackend:
             usage = event.get("usage") or usage
             for choice in event.get("choices") or ():
                 delta = choice.get("delta") or {}
-                pieces.append(delta.get("content") or "")
-                thought |= bool(delta.get("reasoning_content") or delta.get("reasoning"))
+                thinking = delta.get("reasoning_content") or delta.get("reasoning")
                 tokens = (choice.get("logprobs") or {}).get("content") or ()
-                logprobs += [(it["token"], it["logprob"]) for it in tokens]
-                finish = choice.get("finish_reason") or finish
-                stop_a_loop(pieces, request)
-        if not finish:
-            raise BadReply("the reply ended before it was done")
-        return Completion(
-            "".join(pieces),
-            prompt_tokens=usage.get("prompt_tokens") or 0,
-            completion_tokens=usage.get("completion_tokens") or 0,
-            cut_off=finish == "length",
-            logprobs=logprobs,
-            thought=thought,
-        )
+                reply.add(delta.get("content") or "", thinking, tokens)
+                ending = choice.get("finish_reason") or ending
+        # OpenAI's reasoning models show their thinking only as a count.
+        details = usage.get("completion_tokens_details") or {}
+        reply.thought |= bool(details.get("reasoning_tokens"))
+        return reply.completion(ending, usage.get("prompt_tokens"), usage.get("completion_tokens"))
 
-    def _whole(self, request: Request, completion: Completion) -> Completion:
-        """This protocol cannot forbid cutting a prompt, but a word is at least one token."""
+    def _if_uncut(self, request: Request, completion: Completion) -> Completion:
+        """This protocol cannot forbid cutting a prompt, but a word is at least one token, so a
+        server that read fewer tokens than there are words has cut it."""
         words = sum(len(text.split()) for _, text in request.messages)
         if 0 < completion.prompt_tokens < 0.9 * words:
             raise PromptTooLong(

@@ -6,14 +6,19 @@ from typing import Any
 
 import httpx
 
-from surefoot.models.backend import Backend
-from surefoot.models.ollama.api import OllamaApi, Refused
-from surefoot.models.openai.backend import OpenAIBackend
+from surefoot.errors import ModelUnavailable
+from surefoot.models.backend import Backend, Request
+from surefoot.models.ollama.api import OllamaApi
+from surefoot.models.ollama.think_switch import think_switch
+from surefoot.models.openai.backend import Dialect, OpenAIBackend
 from surefoot.models.openai.client import client_for, listed_models, stated_window
-from surefoot.models.outages import ServerBusy
 from surefoot.settings import ModelSpec, Settings
 
-_IN_TEMPLATE = {on: {"chat_template_kwargs": {"enable_thinking": on}} for on in (False, True)}
+_SELF_HOSTED = {"vllm", "llamacpp", "sglang"}
+"""What these servers give as a model's `owned_by`."""
+_NO_PENALTY = {"presence_penalty": 0}
+"""Some models come with a penalty that punishes quoting the prompt. Hosted services set none, and
+not all of them accept the field."""
 
 
 @contextmanager
@@ -30,28 +35,41 @@ def open_backends(
 def _backend(http: httpx.Client, spec: ModelSpec, settings: Settings) -> Backend:
     entry = listed_models(http, spec.name).get(spec.name, {})
     window = stated_window(entry)
-    switch: dict[bool, dict[str, Any]] = {}
-    if entry.get("owned_by") in {"vllm", "llamacpp", "sglang"}:
-        switch = _IN_TEMPLATE
-    if not window and (window := _window_of_ollama(str(http.base_url).rstrip("/"), spec.name)):
-        switch = {False: {"reasoning_effort": "none"}}
+    dialect: Dialect = _self_hosted if entry.get("owned_by") in _SELF_HOSTED else lambda _: {}
+    if not window and (on_ollama := _on_ollama(str(http.base_url), spec.name)):
+        window, dialect = on_ollama
     return OpenAIBackend(
         http,
         spec.name,
         window=min(settings.num_ctx, window or settings.num_ctx),
         senses=frozenset(spec.capabilities),
-        switch=switch,
+        dialect=dialect,
     )
 
 
-def _window_of_ollama(url: str, name: str) -> int | None:
-    """Ollama's /v1 takes no context size, and cuts what exceeds its own without a word."""
-    with closing(OllamaApi(url.removesuffix("/v1"))) as api:
+def _self_hosted(request: Request) -> dict[str, Any]:
+    return {"chat_template_kwargs": {"enable_thinking": request.think}, **_NO_PENALTY}
+
+
+def _on_ollama(url: str, name: str) -> tuple[int | None, Dialect] | None:
+    """The model's window and dialect, if the server is an Ollama.
+
+    Its /v1 takes no context size and silently cuts a longer prompt, so its own API is asked.
+    """
+    with closing(OllamaApi(url.rstrip("/").removesuffix("/v1"))) as api:
         try:
-            if not api.version():
+            if not (api.version() and (facts := api.show(name))):
                 return None
-            api.load(name, {})
-            return api.loaded(name).get("context_length")
-        except (Refused, ServerBusy):
-            # It is a gateway, a server that copies only Ollama's version, or lacks the model.
+            api.generate(name, {})
+            window = api.loaded(name).get("context_length")
+            switch = think_switch(api, name, facts, {})
+        except ModelUnavailable:
+            # A gateway, or a server that copies only a part of Ollama's API.
             return None
+
+    def dialect(request: Request) -> dict[str, Any]:
+        think = switch.value_for(request)
+        # With no `reasoning_effort`, a model that can think does.
+        return _NO_PENALTY | ({} if think is True else {"reasoning_effort": think or "none"})
+
+    return window, dialect
