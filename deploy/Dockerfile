@@ -8,7 +8,14 @@ COPY surefoot surefoot
 RUN python -m venv /opt/surefoot \
     && /opt/surefoot/bin/pip install --no-cache-dir -c requirements.lock ".[postgres]"
 
+# The Ollama that Surefoot can install by itself is too old for the default model.
+FROM ollama/ollama:0.40.16 AS ollama
+# Each of these folders holds the libraries for one kind of GPU, and they come to gigabytes.
+RUN find /usr/lib/ollama -mindepth 1 -maxdepth 1 -type d -exec rm -r {} +
+
 FROM python:3.12-slim
+COPY --from=ollama /usr/bin/ollama /usr/bin/ollama
+COPY --from=ollama /usr/lib/ollama /usr/lib/ollama
 # A Docker Space runs as user 1000.
 RUN useradd --create-home --uid 1000 surefoot
 COPY --from=build /opt/surefoot /opt/surefoot

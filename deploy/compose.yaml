@@ -12,7 +12,7 @@ x-surefoot: &surefoot
     postgres:
       condition: service_healthy
     ollama:
-      condition: service_started
+      condition: service_healthy
   environment:
     SUREFOOT_DATABASE_URL: postgresql://surefoot:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD}@postgres/surefoot
     SUREFOOT_API_KEYS: ${SUREFOOT_API_KEYS:?Set SUREFOOT_API_KEYS}
@@ -33,8 +33,16 @@ services:
     volumes:
       - postgres:/var/lib/postgresql/data
   ollama:
-    image: ollama/ollama:0.24.0
+    image: ollama/ollama:0.40.16
     restart: unless-stopped
+    environment:
+      OLLAMA_NO_CLOUD: "1"
+      # In MiB. By default, Ollama keeps up to 8 GiB of prompts in memory.
+      LLAMA_ARG_CACHE_RAM: "1024"
+    healthcheck:
+      test: [CMD, ollama, list]
+      interval: 2s
+      retries: 30
     volumes:
       - models:/root/.ollama
   service:

@@ -59,7 +59,7 @@ def model_findings(settings: Settings, yes: bool) -> Iterator[Finding]:
 
 def _ollama(settings: Settings) -> str:
     from surefoot.models.ollama.describe import describe_ollama
-    from surefoot.models.ollama.install import INSTALLER
+    from surefoot.models.ollama.versions import INSTALLER
 
     if all(spec.provider != "ollama" for spec in [settings.model, *settings.roles.values()]):
         return "Not used: every model is on another server."

@@ -47,7 +47,7 @@ def refusal(
     if _CANNOT_LOAD.search(message):
         return ModelUnavailable(
             f"{server} cannot load {model} ({said}). Free some memory, lower SUREFOOT_NUM_CTX,"
-            " or choose a smaller model."
+            " or choose a smaller model. A model that is newer than its server may not load either."
         )
     if status in {401, 403}:
         return ModelUnavailable(f"{server} refused access to {model} ({said}). Check your key.")

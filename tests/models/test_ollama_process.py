@@ -104,13 +104,22 @@ def test_an_outdated_ollama_host_is_refused(backends, ollama):
     with pytest.raises(ModelUnavailable, match=r"0\.21\.1 or later"):
         backends()
     ollama.version = "0.21.1-rc2"
-    assert backends()
+    assert backends(model="m")
+
+
+def test_no_ollama_is_installed_for_a_model_that_it_could_not_load(capsys):
+    with (
+        pytest.raises(ModelUnavailable, match=r"(?s)0\.30\.5 or later.*install\..*gemma4:e4b$"),
+        connect(Settings(), yes=True),
+    ):
+        pass
+    assert not capsys.readouterr().err and not Settings().cache.exists()
 
 
 def test_a_failed_install_names_the_other_way():
     with (
         pytest.raises(ModelUnavailable, match=r"Cannot install Ollama.*ollama\.com/download"),
-        connect(Settings()),
+        connect(Settings(model="m")),
     ):
         pass
     assert not install.installed_copy(Settings().cache)

@@ -1,7 +1,6 @@
 """Ollama's endpoints other than chat."""
 
 import json
-import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,12 +14,11 @@ from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Sense
 from surefoot.models.outages import wait_out
 from surefoot.models.refusals import BUSY_STATUSES, IN_STREAM, busy, error_text
+from surefoot.network import is_loopback
 from surefoot.stop import Stop
 
 KEEP_ALIVE = "30m"
 """Research on the web can outlast Ollama's five minutes, and a reload loses the prompt cache."""
-OLDEST_VERSION = "0.21.1"
-"""Earlier ones ignore a schema when thinking is off."""
 
 
 class Refused(ModelUnavailable):
@@ -47,18 +45,11 @@ def load_options(window: int) -> dict[str, Any]:
     return {"num_ctx": window, "use_mmap": True}
 
 
-def too_old(version: str) -> bool:
-    """A build from source calls itself 0.0.0."""
-    found, oldest = (
-        [int(n) for n in re.findall(r"\d+", it)[:3]] for it in (version, OLDEST_VERSION)
-    )
-    return [0, 0, 0] < found < oldest
-
-
 class OllamaApi:
     def __init__(self, url: str) -> None:
         self.url = url
         self.server = f"Ollama at {shown(url)}"
+        self.is_local = is_loopback(url)
         self._http = httpx.Client(
             base_url=url,
             transport=transport_to(url),
@@ -106,9 +97,11 @@ class OllamaApi:
 
     def loaded(self, tag: str) -> dict[str, Any]:
         """The model's entry in Ollama's list of loaded models. Empty if it is not loaded."""
-        names = {tag.lower(), f"{tag.lower()}:latest"}
-        loaded = self._json("GET", "/api/ps", timeout=60).get("models") or []
-        return next((it for it in loaded if it["name"].lower() in names), {})
+        return self._entry("/api/ps", tag)
+
+    def stored(self, tag: str) -> dict[str, Any]:
+        """The model's entry in Ollama's list of downloaded models. Empty if it has none."""
+        return self._entry("/api/tags", tag)
 
     def pull(self, tag: str) -> Generator[dict[str, Any], None, None]:
         """Closing the generator stops the download. Ollama keeps what has arrived."""
@@ -122,6 +115,11 @@ class OllamaApi:
     def create(self, recipe: dict[str, Any]) -> None:
         for _ in self._events("/api/create", recipe):
             pass
+
+    def _entry(self, path: str, tag: str) -> dict[str, Any]:
+        names = {tag.lower(), f"{tag.lower()}:latest"}
+        listed = self._json("GET", path, timeout=60).get("models") or []
+        return next((it for it in listed if it["name"].lower() in names), {})
 
     def _json(self, method: str, path: str, **options: Any) -> dict[str, Any]:
         def send() -> httpx.Response:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surefoot.models.address import shown
-from surefoot.models.ollama.api import OllamaApi, too_old
+from surefoot.models.ollama.api import OllamaApi
 from surefoot.models.ollama.hub_import import ollama_tag
 from surefoot.models.ollama.install import installed_copy
 from surefoot.models.ollama.process import expected_url, ollama_on_path
 from surefoot.models.ollama.store import on_disk
+from surefoot.models.ollama.versions import is_older
 from surefoot.settings import Settings
 
 
@@ -32,7 +33,7 @@ def describe_ollama(settings: Settings) -> OllamaFacts:
     tags = {spec.name: ollama_tag(spec.name) for spec in specs if spec.provider == "ollama"}
     with closing(OllamaApi(expected_url(settings))) as api:
         version = api.version()
-        outdated = bool(version and too_old(version))
+        outdated = bool(version and is_older(version))
         will_start = not settings.ollama_host and (outdated or not version)
         models = {
             name: on_disk(settings.cache, tag) if will_start else bool(version and api.show(tag))

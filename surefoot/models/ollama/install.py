@@ -9,13 +9,15 @@ from surefoot.console import one_line, say
 from surefoot.errors import ModelUnavailable
 from surefoot.home import write_atomically
 from surefoot.models.downloads import alone_in, size_text
+from surefoot.models.ollama.versions import INSTALLER
 from surefoot.network import share_with_libraries
 
 CHANNEL = "conda-forge"
-INSTALLER = "https://ollama.com/download"
+VERSION = "0.24"
+"""The release that Surefoot has been tested on."""
+DESCRIPTION = "the Ollama that Surefoot can install by itself"
 # The CUDA builds are gigabytes. Whoever has a GPU is better served by Ollama's own installer.
-SPEC = "ollama >=0.24,<0.25 cpu*"
-"""The releases that Surefoot has been tested on."""
+SPEC = f"ollama {VERSION}.* cpu*"
 _COMPLETE = "complete"
 _PROGRAMS = ("bin/ollama", "bin/ollama.exe", "Library/bin/ollama.exe", "Scripts/ollama.exe")
 
@@ -54,22 +56,21 @@ def _install(cache: Path) -> None:
             gateway=rattler.Gateway(cache_dir=packages / "index"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        say(f"It is a download of {size_text(sum(record.size or 0 for record in records))}.")
+        say(f"Ollama is a download of {size_text(sum(record.size or 0 for record in records))}.")
         await rattler.install(
             records, prefix, cache_dir=packages, execute_link_scripts=False, show_progress=False
         )
 
     share_with_libraries()
     say(f"Installing a private copy of Ollama from {CHANNEL} in {prefix}.")
-    # This build does not repack weights for the processor, and no setting turns that on.
     say(
-        "It is slow: llama.cpp, which current releases of Ollama run, read prompts 1.5 to 3 times"
-        f" as fast on the same processors. To get one, and any GPU's help, see {INSTALLER}"
+        f"This copy is version {VERSION} and uses only the CPU. A current release is faster, and"
+        f" can use a GPU: {INSTALLER}"
     )
-    # What an interrupted install left.
+    # An interrupted install may have left a part of the folder.
     shutil.rmtree(prefix, ignore_errors=True)
     try:
-        # In a thread, since a notebook already runs an event loop in this one.
+        # A notebook already runs an event loop in this thread, so ours needs another.
         ThreadPoolExecutor(1).submit(asyncio.run, install()).result()
         write_atomically(prefix / _COMPLETE, b"")
     except (

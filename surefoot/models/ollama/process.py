@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +15,17 @@ from surefoot.console import one_line, say
 from surefoot.errors import ModelUnavailable
 from surefoot.home import private_folder
 from surefoot.models import address
-from surefoot.models.ollama.api import OLDEST_VERSION, OllamaApi, too_old
-from surefoot.models.ollama.install import INSTALLER, private_copy, private_prefix
+from surefoot.models.ollama import install
+from surefoot.models.ollama.api import OllamaApi
 from surefoot.models.ollama.store import models_folder
+from surefoot.models.ollama.versions import (
+    INSTALLER,
+    OLDEST_VERSION,
+    how_to_update,
+    is_older,
+    require_version_for,
+)
 from surefoot.models.outages import wait_out
-from surefoot.network import is_loopback
 from surefoot.settings import Settings
 from surefoot.stop import Stop
 
@@ -32,6 +38,7 @@ _WATCHDOG = Path(__file__).with_name("watchdog.py")
 @dataclass(frozen=True)
 class RunningOllama:
     api: OllamaApi
+    version: str
     log: Path | None = None
     """Set if Surefoot started this Ollama."""
 
@@ -41,45 +48,56 @@ def expected_url(settings: Settings) -> str:
 
 
 def ollama_on_path() -> Path | None:
-    """Windows would also look in the current folder, which may hold anyone's files."""
+    """Leaves out the current folder, where Windows also looks and anyone's files may be."""
     found = shutil.which("ollama")
     return Path(found) if found and Path(found).is_absolute() else None
 
 
 @contextmanager
-def running_ollama(settings: Settings) -> Iterator[RunningOllama]:
+def running_ollama(settings: Settings, tags: Sequence[str]) -> Iterator[RunningOllama]:
+    """Installs a private copy only as a last resort, and only if it can load the models `tags`."""
     with closing(OllamaApi(expected_url(settings))) as api:
         version = wait_out(api.version, Stop())
-        if version and not too_old(version):
-            if not is_loopback(api.url):
+        if settings.ollama_host:
+            require_named_ollama(api, version, settings.ollama_host)
+        if version and not is_older(version):
+            if not api.is_local:
                 say(f"Using {api.server}. Questions and documents are sent to that machine.")
-            yield RunningOllama(api)
+            yield RunningOllama(api, version)
             return
-    if settings.ollama_host and version:
-        raise ModelUnavailable(f"{_outdated(api.server, version)} Update it from {INSTALLER}.")
-    if settings.ollama_host:
-        no_port = api.url.count(":") == 1 and "://" in settings.ollama_host
+    if version:
+        say(_outdated(api.server, version))
+    if program := ollama_on_path():
+        with start(program, settings) as started:
+            if not is_older(started.version):
+                yield started
+                return
+        say(_outdated(str(program), started.version))
+    if not install.installed_copy(settings.cache):
+        for tag in tags:
+            require_version_for(tag, install.VERSION, install.DESCRIPTION, here=True)
+    with start(install.private_copy(settings.cache), settings) as started:
+        yield started
+
+
+def require_named_ollama(api: OllamaApi, version: str | None, host: str) -> None:
+    """No other Ollama takes the place of the one that OLLAMA_HOST, which is `host`, names."""
+    if not version:
+        no_port = api.url.count(":") == 1 and "://" in host
         hint = " An address with a scheme and no port means port 80 or 443." if no_port else ""
         raise ModelUnavailable(
             f"No Ollama answers at {address.shown(api.url)}, which OLLAMA_HOST names.{hint}"
             " Start it there, or unset OLLAMA_HOST and Surefoot will start its own."
         )
-    if version:
-        say(_outdated(api.server, version))
-    if program := ollama_on_path():
-        with start(program, settings) as started:
-            version = started.api.version() or ""
-            if not too_old(version):
-                yield started
-                return
-        say(_outdated(str(program), version))
-    with start(private_copy(settings.cache), settings) as started:
-        yield started
+    if is_older(version):
+        raise ModelUnavailable(
+            f"{_outdated(api.server, version)} {how_to_update(here=api.is_local)}"
+        )
 
 
 @contextmanager
 def start(program: Path, settings: Settings) -> Iterator[RunningOllama]:
-    """On a port of its own, so that no other Surefoot comes to depend on it."""
+    """Starts Ollama on a port of its own, so that no other program comes to depend on it."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         host = f"127.0.0.1:{probe.getsockname()[1]}"
@@ -96,10 +114,10 @@ def start(program: Path, settings: Settings) -> Iterator[RunningOllama]:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-    # Leaving the block closes the pipe and waits.
+    # Leaving the block closes the watchdog's input, which makes it stop Ollama, and waits for that.
     with watchdog, closing(OllamaApi(f"http://{host}")) as api:
         deadline = time.monotonic() + START_SECONDS
-        while not api.version():
+        while not (version := api.version()):
             if watchdog.poll() is not None or time.monotonic() > deadline:
                 lines = log.read_text("utf-8", "replace").strip().splitlines() or ["nothing"]
                 raise ModelUnavailable(
@@ -107,7 +125,7 @@ def start(program: Path, settings: Settings) -> Iterator[RunningOllama]:
                     f" or install Ollama afresh from {INSTALLER}."
                 )
             time.sleep(0.05)
-        yield RunningOllama(api, log)
+        yield RunningOllama(api, version, log)
 
 
 def _environment(program: Path, host: str, settings: Settings) -> dict[str, str]:
@@ -118,12 +136,12 @@ def _environment(program: Path, host: str, settings: Settings) -> dict[str, str]
         # Pruning at start-up would delete a download that another Surefoot has under way.
         "OLLAMA_NOPRUNE": "1",
     }
-    # Left alone, it keeps up to 8 GiB of prompts in memory.
+    # By default, Ollama keeps up to 8 GiB of prompts in memory.
     environment.setdefault("LLAMA_ARG_CACHE_RAM", str(PROMPT_CACHE_MEGABYTES))
-    # The first would let any web page use it, and the others write prompts to disk.
+    # OLLAMA_ORIGINS could let any web page use the server, and the others write prompts to disk.
     for name in ("OLLAMA_ORIGINS", "OLLAMA_DEBUG", "OLLAMA_DEBUG_LOG_REQUESTS"):
         environment.pop(name, None)
-    prefix = private_prefix(settings.cache)
+    prefix = install.private_prefix(settings.cache)
     if program.is_relative_to(prefix):
         # Windows finds a conda package's libraries through PATH.
         folders = [prefix, prefix / "Library" / "bin", environment.get("PATH", os.defpath)]

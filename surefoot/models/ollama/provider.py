@@ -11,10 +11,10 @@ from surefoot.models.backend import TEXT_ROLES, Backend
 from surefoot.models.downloads import alone_in
 from surefoot.models.ollama.api import KEEP_ALIVE, ModelFacts, OllamaApi, Refused, load_options
 from surefoot.models.ollama.hub_import import PREFIX, import_model, ollama_tag
-from surefoot.models.ollama.install import INSTALLER
 from surefoot.models.ollama.process import RunningOllama, running_ollama
 from surefoot.models.ollama.pull import pull
 from surefoot.models.ollama.think_switch import CANNOT_THINK, think_switch
+from surefoot.models.ollama.versions import INSTALLER, can_load, require_version_for
 from surefoot.models.refusals import refusal
 from surefoot.network import share_with_libraries
 from surefoot.settings import READER, ModelSpec, Role, Settings
@@ -32,7 +32,12 @@ def open_backends(
 ) -> Iterator[list[Backend]]:
     for spec in specs:
         _refuse_if_misnamed(spec)
-    with running_ollama(settings) as ollama, ExitStack() as stack:
+    tags = [ollama_tag(spec.name) for spec in specs]
+    with running_ollama(settings, tags) as ollama, ExitStack() as stack:
+        # Every missing model is checked before the first is downloaded.
+        for tag in tags:
+            if not can_load(ollama.version, tag) and not ollama.api.show(tag):
+                _require_version(ollama, tag)
         backends: list[Backend] = []
         for spec in specs:
             backend = stack.enter_context(closing(ready_backend(ollama, spec, settings, yes)))
@@ -45,7 +50,6 @@ def open_backends(
 def _refuse_if_misnamed(spec: ModelSpec) -> None:
     if spec.name == READER:
         raise UsageError("`reader` is no chat model, and this needs one. Name one with --model.")
-    ollama_tag(spec.name)
     if spec.base_url or spec.api_key_env:
         raise UsageError(
             f"{spec.name} has a `base_url` or `api_key_env`, so it also needs `provider: openai`."
@@ -65,10 +69,10 @@ def ready_backend(
     window = min(settings.num_ctx, facts.context_length or settings.num_ctx)
     loading = {"keep_alive": KEEP_ALIVE, "options": load_options(window)}
     switch = CANNOT_THINK
-    with _load_failures(ollama.api, name):
-        # Loading now shows a model that is too large before any task fails. Another role's model
-        # may never be needed, and would only take memory.
-        if "research" in roles and not _CLOUD.search(tag):
+    with _load_failures(ollama, name):
+        # Loading now shows a model that is too large or too new before any task fails. Any other
+        # model may never be needed, and would only take memory.
+        if ("research" in roles or not can_load(ollama.version, tag)) and not _CLOUD.search(tag):
             ollama.api.generate(tag, loading)
             _say_if_on_cpu(ollama.api, name)
         if not roles.isdisjoint(TEXT_ROLES):
@@ -115,16 +119,22 @@ def _usable_facts(ollama: RunningOllama, name: str, settings: Settings, yes: boo
 
 
 @contextmanager
-def _load_failures(api: OllamaApi, name: str) -> Iterator[None]:
+def _load_failures(ollama: RunningOllama, name: str) -> Iterator[None]:
     try:
         yield
     except Refused as error:
-        failure = refusal(name, api.server, error.status, error.words)
+        _require_version(ollama, ollama_tag(name))
+        failure = refusal(name, ollama.api.server, error.status, error.words)
         if isinstance(failure, BadReply):
             raise ModelUnavailable(
                 f"{name} did not load: {failure}. Look at Ollama's log, or choose a smaller model."
             ) from error
         raise failure from error
+
+
+def _require_version(ollama: RunningOllama, tag: str) -> None:
+    which = "the Ollama that Surefoot started" if ollama.log else ollama.api.server
+    require_version_for(tag, ollama.version, which, here=ollama.api.is_local)
 
 
 def _say_if_on_cpu(api: OllamaApi, name: str) -> None:

@@ -7,21 +7,22 @@ from surefoot.console import one_line, say
 from surefoot.errors import ModelUnavailable
 from surefoot.models.downloads import ASK_ABOVE, agree_to, progress_bar
 from surefoot.models.ollama.api import OllamaApi, Refused
-from surefoot.models.ollama.install import INSTALLER
+from surefoot.models.ollama.versions import how_to_update
 
-_WAYS_ON = {
-    r"newer version|\b412\b": f"It needs a newer Ollama. Install one from {INSTALLER}.",
+_NEEDS_NEWER = re.compile(r"newer version|\b412\b", re.I)
+_ADVICE = {
     r"does not exist|not found|invalid model name|manifest unknown": (
         "Check the name at https://ollama.com/library. A Hugging Face model is named hf:ORG/NAME."
     ),
     r"no space|not enough space": "Free some disk space, or move the models with SUREFOOT_CACHE.",
     r"digest mismatch": "The download was damaged. Run again.",
     r"unauthorized|\b401\b": "The model is private. Sign in with: ollama signin",
-    r"": (
-        "Check the connection (behind a proxy, Ollama needs HTTPS_PROXY) and run again; the"
-        " download resumes. `--model tiny` and `--model hf:ORG/NAME` come from Hugging Face."
-    ),
 }
+"""By what Ollama's own message says."""
+_OTHERWISE = (
+    "Check the connection (behind a proxy, Ollama needs HTTPS_PROXY) and run again; the"
+    " download resumes. `--model tiny` and `--model hf:ORG/NAME` come from Hugging Face."
+)
 
 
 def pull(api: OllamaApi, tag: str, yes: bool) -> None:
@@ -32,13 +33,18 @@ def pull(api: OllamaApi, tag: str, yes: bool) -> None:
             agree_to(tag, size, yes)
             _download(api, tag, limit=None)
     except Refused as error:
-        way_on = next(way for sign, way in _WAYS_ON.items() if re.search(sign, error.words, re.I))
-        cause = one_line(error.words, 300).rstrip(".")
-        raise ModelUnavailable(f'{api.server} cannot pull "{tag}": {cause}. {way_on}') from error
+        cause, advice = one_line(error.words, 300).rstrip("."), _advice(api, error.words)
+        raise ModelUnavailable(f'{api.server} cannot pull "{tag}": {cause}. {advice}') from error
+
+
+def _advice(api: OllamaApi, words: str) -> str:
+    if _NEEDS_NEWER.search(words):
+        return f"The model needs a newer Ollama. {how_to_update(here=api.is_local)}"
+    return next((it for sign, it in _ADVICE.items() if re.search(sign, words, re.I)), _OTHERWISE)
 
 
 def _download(api: OllamaApi, tag: str, limit: int | None) -> int | None:
-    """The size so far, if it passed `limit` and the download was stopped."""
+    """Returns None once the model is there, or its size if that passed `limit` and stopped it."""
     totals: dict[str, int] = {}
     arrived: dict[str, int] = {}
     with closing(api.pull(tag)) as events, progress_bar() as update:
