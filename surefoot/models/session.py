@@ -182,9 +182,17 @@ class Session:
         return chance if votes[0] else min(chance, _MOST_FOR_A_NO)
 
     def perceive(self, instruction: str, media: Media, max_tokens: int) -> Completion:
-        """Free text about an image or a clip. It may be empty or cut off."""
+        """Free text about an image or a clip. It may be empty or cut off.
+
+        A reply that went round in circles until it was stopped is both, since none of it can be
+        trusted.
+        """
         request = Request([("user", instruction)], max_tokens, media=media)
-        return self._attempts(media.sense, request, lambda reply: reply, longest=max_tokens)
+        try:
+            reply = self._attempts(media.sense, request, lambda reply: reply, longest=max_tokens)
+        except RunOn:
+            return Completion("", 0, 0, cut_off=True)
+        return replace(reply, text="") if reply.cut_off and runs_on(reply.text) else reply
 
     def _request(self, role: Role, prompt: Prompt, max_tokens: int, sample: int) -> Request:
         if (needed := prompt.tokens() + max_tokens) > self.window(role):

@@ -9,6 +9,7 @@ from surefoot.errors import BadReply, RunOn
 from surefoot.models.backend import Completion, Request
 
 _PIECES_BETWEEN_LOOKS = 16
+_STUCK_CHARACTERS = 600
 _REPEATS = re.compile(r"(?s)\A(?=.{240})(.{8,200}?)\1{3}")
 
 
@@ -28,9 +29,9 @@ class Collector:
             return
         self._pieces.append(text)
         self._tokens += tokens
-        # A table in a picture, or a chorus, may rightly repeat itself.
-        is_due = not self._request.media and not len(self._pieces) % _PIECES_BETWEEN_LOOKS
-        if is_due and runs_on("".join(self._pieces[-1500:])):
+        is_loop = is_stuck if self._request.media else runs_on
+        is_due = not len(self._pieces) % _PIECES_BETWEEN_LOOKS
+        if is_due and is_loop("".join(self._pieces[-1500:])):
             raise RunOn("The model keeps repeating itself in a reply.")
 
     def completion(self, ending: str | None, read: int | None, written: int | None) -> Completion:
@@ -68,3 +69,11 @@ def runs_on(text: str) -> bool:
         return True
     repeated = _REPEATS.match(text[:-1000:-1])
     return bool(repeated and text.endswith(repeated[1][::-1] * max(4, 240 // len(repeated[1]))))
+
+
+def is_stuck(text: str) -> bool:
+    """A stricter test for a picture or a clip, since a table or a chorus rightly repeats itself:
+    the very same words must fill a long stretch."""
+    tail = text[-_STUCK_CHARACTERS:]
+    periods = range(1, _STUCK_CHARACTERS // 4)
+    return len(tail) == _STUCK_CHARACTERS and any(tail[n:] == tail[:-n] for n in periods)

@@ -42,7 +42,8 @@ def backends(ollama):
 @pytest.fixture
 def on_v1(ollama):
     """A model on `ollama`, reached through OpenAI's protocol."""
-    return lambda name="m": {"name": name, "provider": "openai", "base_url": f"{ollama.url}/v1"}
+    spec = {"provider": "openai", "base_url": f"{ollama.url}/v1", "capabilities": ["vision"]}
+    return lambda name="m": {"name": name, **spec}
 
 
 @pytest.fixture(params=["ollama", "openai"])

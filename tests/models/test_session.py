@@ -16,6 +16,7 @@ from surefoot.errors import (
     PromptTooLong,
     RunOn,
 )
+from surefoot.models.backend import Media
 from surefoot.models.session import ATTEMPTS, Prompt, Session
 from surefoot.stop import Stop
 from tests.standins.ollama import (
@@ -159,3 +160,15 @@ def test_calls_run_at_once_and_keep_their_own_replies(models, ollama):
     with ThreadPoolExecutor(16) as pool:
         replies = pool.map(lambda city: ask(Session(models, 30, Stop()), city), cities)
     assert [reply.value.city for reply in replies] == cities
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_kept"),
+    [("1.0 " * 5000, False), ("".join(f"| {n} | 0.00 | 0.00 | paid |\n" for n in range(60)), True)],
+    ids=["loop", "table"],
+)
+def test_a_picture_reading_is_stopped_only_if_it_is_stuck(connect_to, ollama, reply, is_kept):
+    ollama.capabilities = ("completion", "vision")
+    ollama.brain = in_turn(Trickle(reply, pause=0))
+    reading = Session(connect_to(), 30, Stop()).perceive("Copy.", Media("vision", b"PNG"), 4096)
+    assert (reading.text, reading.cut_off) == ((reply, False) if is_kept else ("", True))
