@@ -1,4 +1,4 @@
-"""Pictures to text: by the vision model, else by OCR."""
+"""Pictures to text: by the vision model, and by OCR where the model cannot or misses much."""
 
 import re
 from dataclasses import dataclass
@@ -32,15 +32,16 @@ _DESCRIPTION = re.compile(r"^[#* ]*Description\**:\**", re.MULTILINE)
 class Reading:
     passages: list[Passage]
     gap: str = ""
-    """Why the passages stop short of the picture's end."""
-    text_only: str = ""
-    """Why nothing but its text was read."""
+    """Why the passages may lack a part of the picture's text."""
+    ocr_note: str = ""
+    """Why the text is OCR's and not the model's."""
 
 
 def read_image(attachment: Attachment, perception: Perception) -> list[Source]:
-    from surefoot.readers.media.pixels import pictures_of
+    from surefoot.readers.media.pixels import parts_of
 
-    pictures, notes = pictures_of(attachment.name, attachment.data)
+    parts, notes = parts_of(attachment.name, attachment.data)
+    pictures = [part.picture for part in parts]
     passages: list[Passage] = []
     problems: list[UnreadableFile] = []
     for picture in pictures:
@@ -51,7 +52,7 @@ def read_image(attachment: Attachment, perception: Perception) -> list[Source]:
             problems.append(error)
             continue
         passages += reading.passages
-        notes += filter(None, [reading.gap, reading.text_only])
+        notes += filter(None, [reading.gap, reading.ocr_note])
     if not passages:
         raise problems[0]
     notes = list(dict.fromkeys([*notes, *map(str, problems)]))
@@ -59,7 +60,7 @@ def read_image(attachment: Attachment, perception: Perception) -> list[Source]:
 
 
 def see(png: bytes, where: str, perception: Perception) -> list[Passage]:
-    """A reading that stops short ends with a passage that says so."""
+    """Reads a scanned page or a frame. If text may be missing, a last passage says so."""
     reading = _read(Picture(where=where, data=png), where or "the picture", perception)
     gap = [Passage(text=f"[{reading.gap}]", where=where)] if reading.gap else []
     return reading.passages + gap
@@ -78,30 +79,53 @@ def ask_picture(picture: Picture, question: str, perception: Perception) -> str:
 
 
 def _read(picture: Picture, name: str, perception: Perception) -> Reading:
+    from surefoot.readers.media.pixels import is_blank
+
     perception.stop.check()
+    # Asked to copy the text of an empty page, a model invents some.
+    if is_blank(picture.data):
+        raise UnreadableFile(f"Nothing is on {name}: it is blank.")
     model = model_for("vision", perception)
     if isinstance(model, Lacking):
         return _by_ocr(picture, name, model.cause, perception)
     reply = _show(model, READ_PROMPT, picture, MAX_READING_TOKENS, perception)
-    # The last word may be the first half of a number.
+    # The last word of a reply that was cut off may be the first half of a number.
     text = "".join(re.split(r"(\s)", reply.text)[:-1]) if reply.cut_off else reply.text
-    copied, *described = _DESCRIPTION.split(text, maxsplit=1)
-    passages = [
-        Passage(
-            kind="prose" if is_description else "verbatim",
-            text=part.strip() if is_description else part.strip("\r\n").rstrip(),
-            where=picture.where,
-            perceived=True,
-        )
-        for is_description, part in enumerate([copied, *described])
-        if part.strip()
-    ]
-    if not passages:
-        cause = f"The model {model.name('vision')} returned nothing for it. Try another model."
+    copied, described = _copy_and_description(text)
+    if not (copied or described):
+        problem = "only repeated itself" if reply.cut_off else "returned nothing"
+        cause = f"The model {model.name('vision')} {problem} for it. Try another model."
         return _by_ocr(picture, name, cause, perception)
-    if reply.cut_off:
-        return Reading(passages, gap=f"The reading of {name} was cut off: the rest is unread.")
-    return Reading(passages)
+    gap = f"The reading of {name} was cut off: the rest is unread." if reply.cut_off else ""
+    note = ""
+    if _is_disputed(text, picture, perception):
+        copied = ocr.read_text(picture.data, perception.memo, perception.stop)
+        gap, note = "", f"The model missed much of the text of {name}, so OCR's reading is used."
+    passages = [
+        Passage(kind="verbatim", text=copied, where=picture.where, perceived=True),
+        Passage(kind="prose", text=described, where=picture.where, perceived=True),
+    ]
+    return Reading([passage for passage in passages if passage.text], gap, note)
+
+
+def _copy_and_description(reply: str) -> tuple[str, str]:
+    """The last "Description:" divides them, since a form may have a field of that name."""
+    copied, described = reply, ""
+    if marks := list(_DESCRIPTION.finditer(reply)):
+        copied, described = reply[: marks[-1].start()], reply[marks[-1].end() :]
+    # Some tokenizers begin every reply with one space, which is no indentation.
+    return re.sub(r"\A (?! )", "", copied.strip("\r\n").rstrip()), described.strip()
+
+
+def _is_disputed(reading: str, picture: Picture, perception: Perception) -> bool:
+    """A small model skips and garbles lines of dense print, and gives no sign of it."""
+    try:
+        return ocr.installed() and ocr.disputes(
+            reading, picture.data, perception.memo, perception.stop
+        )
+    except UnreadableFile:
+        # OCR that does not load must not cost the model's reading.
+        return False
 
 
 def _show(
@@ -117,9 +141,12 @@ def _by_ocr(picture: Picture, name: str, cause: str, perception: Perception) -> 
         raise UnreadableFile(
             f"Cannot see {name}. {cause} For its text alone, install the `ocr` extra."
         )
-    text = ocr.read_text(picture.data, perception.memo)
+    text = ocr.read_text(picture.data, perception.memo, perception.stop)
     if not text:
         raise UnreadableFile(f"Cannot see {name}, and OCR found no text in it. {cause}")
     passage = Passage(kind="verbatim", text=text, where=picture.where, perceived=True)
     note = f"Only the text was read, by OCR: shapes, colours and objects were not seen. {cause}"
-    return Reading([passage], text_only=note)
+    gap = ""
+    if ocr.is_unsure(picture.data, perception.memo, perception.stop):
+        gap = f"OCR was unsure of most of {name}, so its text may be wrong or incomplete."
+    return Reading([passage], gap, note)

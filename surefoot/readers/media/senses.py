@@ -12,7 +12,7 @@ from surefoot.readers.perception import Memo, Perception
 @dataclass(frozen=True)
 class Lacking:
     cause: str
-    """Whole sentences, with the way on."""
+    """Whole sentences that say why there is no such model, and what to do."""
 
 
 def model_for(sense: Sense, perception: Perception) -> Session | Lacking:
@@ -22,17 +22,21 @@ def model_for(sense: Sense, perception: Perception) -> Session | Lacking:
             return session
     except ModelUnavailable as error:
         return Lacking(f"No model is available. {error}")
-    settings = perception.settings
+    spec = perception.settings.roles.get(sense, perception.settings.model)
+    another = f"one that has in SUREFOOT_ROLES__{sense.upper()}."
+    if spec.provider == "ollama":
+        return Lacking(f"The model {spec.label} has no {sense}. Name {another}")
+    # Only Ollama can be asked what a model perceives.
     return Lacking(
-        f"The model {settings.roles.get(sense, settings.model).label} has no {sense}."
-        f" Name one that has in SUREFOOT_ROLES__{sense.upper()}."
+        f"The model {spec.label} has no {sense} in its `capabilities` setting. Add it there if"
+        f" the model has it, or name {another}"
     )
 
 
 def perceive_once(
     session: Session, memo: Memo, instruction: str, media: Media, max_tokens: int
 ) -> Completion:
-    """Only a whole reply is kept: an empty or cut-off one deserves another try."""
+    """A whole reply is kept in `memo`. An empty or cut-off one is not, so it is asked again."""
     key = memo_key(session.name(media.sense), instruction, media.data)
     if known := memo.get(key):
         return Completion(known, 0, 0)

@@ -1,13 +1,15 @@
 import io
+from itertools import pairwise
 
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageDraw
 
-from surefoot.errors import ModelUnavailable, ToolError, UnreadableFile
+from surefoot.errors import ModelUnavailable, RunOn, ToolError, UnreadableFile
 from surefoot.models.backend import Completion
 from surefoot.readers.media import ocr, pixels
 from surefoot.readers.media.image import ask_picture, read_image, see
 from surefoot.results import Attachment
+from surefoot.settings import ModelSpec
 from surefoot.sources.source import Picture
 from tests.standins.media import COLOURS, Perceiver, main_colour, perception_of, saved
 
@@ -28,6 +30,7 @@ def kept(source):
 def with_ocr(monkeypatch, text):
     monkeypatch.setattr(ocr, "installed", lambda: True)
     monkeypatch.setattr(ocr, "read_text", lambda *_: text)
+    monkeypatch.setattr(ocr, "is_unsure", lambda *_: False)
 
 
 def test_copied_text_keeps_its_layout_and_all_of_a_reading_is_marked_perceived(settings):
@@ -166,9 +169,56 @@ def test_a_question_with_no_whole_answer_is_a_tool_error(settings, model):
         ask_picture(Picture(data=PNG), "How many?", perception_of(settings, model))
 
 
-def test_ocr_keeps_a_label_on_the_line_of_its_value():
-    def box(x, y):
-        return [[x, y], [x + 50, y], [x + 50, y + 20], [x, y + 20]]
+def test_a_blank_page_is_shown_to_no_model(settings):
+    grain = Image.effect_noise((300, 200), 3).point(lambda level: level + 110)
+    model = Perceiver("Description: 1.0 1.0")
+    with pytest.raises(UnreadableFile, match="blank"):
+        read(settings, saved(grain), model)
+    assert not model.requests
+    ImageDraw.Draw(grain).text((20, 20), "7", fill=190)
+    assert read(settings, saved(grain), Perceiver("7")).blocks[0].text == "7"
 
-    pieces = [(box(200, 8), "12"), (box(0, 40), "Tax"), (box(0, 10), "Net"), (box(200, 43), "3")]
-    assert ocr.in_rows(pieces) == "Net  12\nTax  3"
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        RunOn("It was stopped."),
+        Completion("[# of items] Description: [# of items]\n" * 40, 1, 1, cut_off=True),
+        Completion("".join(f"Item {n}: 1.0\n" for n in range(300)), 1, 1, cut_off=True),
+    ],
+    ids=["stopped", "repeating", "counting"],
+)
+def test_a_reading_that_loops_is_no_evidence(settings, monkeypatch, loop):
+    def reply(_):
+        if isinstance(loop, RunOn):
+            raise loop
+        return loop
+
+    with pytest.raises(UnreadableFile, match="only repeated itself"):
+        read(settings, PNG, Perceiver(reply))
+    with_ocr(monkeypatch, "Total 12")
+    assert [block.text for block in read(settings, PNG, Perceiver(reply)).blocks] == ["Total 12"]
+
+
+def test_a_field_named_description_stays_in_the_copied_text(settings):
+    source = read(settings, PNG, Perceiver(" Item 4\nDescription: Bolts\nDescription:\nA form."))
+    assert [block.text for block in source.blocks] == ["Item 4\nDescription: Bolts", "A form."]
+
+
+def test_a_model_on_another_server_is_told_how_to_declare_that_it_sees(settings):
+    settings.model = ModelSpec(name="m", provider="openai", base_url="http://127.0.0.1:1/v1")
+    with pytest.raises(UnreadableFile, match="`capabilities`"):
+        read(settings, PNG, Perceiver("x", senses=()))
+
+
+@pytest.mark.parametrize(("gap", "overlaps"), [(9, False), (0, True)])
+def test_a_long_page_is_cut_between_lines_and_overlaps_only_if_it_has_no_gap(gap, overlaps):
+    page = Image.new("L", (200, 2400), "white")
+    for top in range(0, 2400, 23):
+        for left in range(0, 200, 8):
+            page.paste(0, (left, top, left + 3, top + 23 - gap))
+    parts, _ = pixels.parts_of("a.png", saved(page))
+    assert (len(parts), parts[0].top, parts[-1].bottom) == (3, 0, 1)
+    for upper, lower in pairwise(parts):
+        assert upper.bottom > lower.top if overlaps else upper.bottom == lower.top
+        assert overlaps or page.getpixel((0, round(2400 * lower.top))) == 255
