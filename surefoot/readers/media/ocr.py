@@ -1,6 +1,5 @@
 """The `ocr` extra: the text of a picture, and where each word of it stands."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
@@ -14,10 +13,10 @@ from surefoot.readers.perception import Memo
 from surefoot.stop import Stop
 
 _SURE = 0.95
-_FEWEST_TRIPLES = 40
-"""About a dozen words. A sign in a photograph is no reason to doubt the reading of it."""
 _MOST_MISSING = 0.15
-"""OCR has its own slips, so even a perfect reading lacks some of what it finds."""
+"""OCR has its own slips, so even a perfect reading may lack this share of what it finds."""
+_SLIPS_IN_LETTERS, _SLIPS_IN_NUMBERS = 15, 1
+"""These many may be missing in any case: a sign in a photograph is no reason to doubt the rest."""
 
 
 def installed() -> bool:
@@ -56,18 +55,24 @@ def is_unsure(picture: bytes, memo: Memo, stop: Stop) -> bool:
 
 
 def disputes(reading: str, picture: bytes, memo: Memo, stop: Stop) -> bool:
-    """Whether a model's `reading` lacks much of the text that OCR is sure is in the picture."""
-    words = [word for line in _lines(picture, memo, stop) for word in line.words]
-    sure = _triples(word.text for word in words if word.confidence >= _SURE)
-    if len(sure) < _FEWEST_TRIPLES or is_unsure(picture, memo, stop):
+    """Whether a model's `reading` lacks much of the text that OCR is sure is in the picture, or
+    many of its numbers, which are a small part of the text and most often the answer."""
+    if is_unsure(picture, memo, stop):
         return False
-    return len(sure - _triples([reading])) > _MOST_MISSING * len(sure)
+    words = [word for line in _lines(picture, memo, stop) for word in line.words]
+    sure = [_squeezed(word.text) for word in words if word.confidence >= _SURE]
+    # Runs of three letters can be compared in any script, however it is spaced.
+    triples = {word[at : at + 3] for word in sure for at in range(len(word) - 2)}
+    numbers = {word for word in sure if word.isdecimal() and len(word) > 1}
+    copied = _squeezed(reading)
+    return any(
+        sum(part not in copied for part in parts) > max(slips, _MOST_MISSING * len(parts))
+        for parts, slips in ((triples, _SLIPS_IN_LETTERS), (numbers, _SLIPS_IN_NUMBERS))
+    )
 
 
-def _triples(texts: Iterable[str]) -> set[str]:
-    """Runs of three letters or digits, which compare in any script and however it is spaced."""
-    squeezed = ["".join(filter(str.isalnum, text.casefold())) for text in texts]
-    return {text[at : at + 3] for text in squeezed for at in range(len(text) - 2)}
+def _squeezed(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _lines(picture: bytes, memo: Memo, stop: Stop) -> list[Line]:

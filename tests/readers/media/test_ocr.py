@@ -133,8 +133,10 @@ def test_a_sliver_is_not_blown_up(size, monkeypatch):
     ("copy", "is_kept"),
     [
         (TEXT.upper().replace("  ", " | "), True),
-        ("Heron Garden Supplies Limited 18.40 29.40", False),
+        ("Heron Garden Supplies Limited 18.40 6 24.90", False),
+        (" | ".join(label for label, _ in ROWS), False),
     ],
+    ids=["whole", "lacks words", "lacks numbers"],
 )
 def test_a_models_copy_that_misses_much_gives_way_to_ocr(settings, copy, is_kept):
     model = Perceiver(f"{copy}\nDescription: A receipt.", name=copy)
