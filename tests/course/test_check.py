@@ -1,28 +1,35 @@
 import base64
 import json
+import math
+from types import SimpleNamespace
 
 import pytest
 from pydantic import SecretStr
 
-from surefoot.course import check as checking
-from surefoot.course import web_probes
+from surefoot.cli.check import show_findings
+from surefoot.course.checks import everything, installation, model, speed
+from surefoot.course.checks import web as web_probes
 from surefoot.errors import UnreadableFile
 from surefoot.readers.media import whisper
 from surefoot.readers.media.probes import SHOWN, SPOKEN
 from surefoot.sandbox import libraries
 from surefoot.sandbox import python as sandbox
+from surefoot.settings import DEFAULT_MODEL, ModelSpec
 from surefoot.web import chromium, video
 from tests.standins.engines import KEY, FakeEngines
 from tests.standins.hub import log_in
-from tests.standins.ollama import FakeOllama
+from tests.standins.ollama import FakeOllama, count_tokens
 from tests.standins.web import ENGINES_DOWN, SEARCH, FakeWeb
 
 ALL_SENSES = ("completion", "vision", "audio")
+GB = 10**9
 
 
 def sound_model(body):
     if media := body["messages"][-1].get("images"):
         return SPOKEN if base64.b64decode(media[0]).startswith(b"RIFF") else SHOWN
+    if not body.get("format"):
+        return "Once upon a time. " * 14
     return {name: field["enum"][1] for name, field in body["format"]["properties"].items()}
 
 
@@ -52,7 +59,9 @@ def run(settings, ollama, web, engines, hub, login_folder, monkeypatch, capsys):
     """The command-line test runs the real sandbox and browser, and loads every package."""
     log_in(login_folder)
     hub.files["2023/validation/metadata.parquet"] = b"PAR1"
-    monkeypatch.setattr(checking, "PACKAGES", ("json",))
+    monkeypatch.setattr(installation, "PACKAGES", ("json",))
+    monkeypatch.setattr(model, "free_memory", lambda: 16 * GB)
+    monkeypatch.setattr(speed, "TOO_MANY_MINUTES", math.inf)
     monkeypatch.setattr(whisper, "installed", lambda: True)
     monkeypatch.setattr(whisper, "transcribe", lambda *_: SPOKEN)
     monkeypatch.setattr(libraries, "installed", lambda: {"sympy": "1", "chess": "1"})
@@ -62,12 +71,14 @@ def run(settings, ollama, web, engines, hub, login_folder, monkeypatch, capsys):
     monkeypatch.setattr(web_probes, "_video", lambda: "It loads.")
     monkeypatch.setattr(sandbox, "run_python", lambda *_: sandbox.Execution("5050", None, []))
 
-    def problems(contact="ada@example.org", **changes):
+    def problems(contact="ada@example.org", quick=True, **changes):
         addresses = web.settings(contact=contact, **engines.addresses())
         changes = {"ollama_host": ollama.url, "web": addresses} | changes
-        ready = checking.check(settings.model_copy(update=changes), yes=False, as_json=True)
+        found = everything.findings(settings.model_copy(update=changes), yes=False, quick=quick)
+        ready = show_findings(found, as_json=True)
         report = json.loads(capsys.readouterr().out)
-        assert len(report["checks"]) == 17
+        assert len(report["checks"]) == 20
+        problems.lines = {it["name"]: it["detail"] for it in report["checks"]}
         assert ready == report["ok"] == all(it["status"] != "failed" for it in report["checks"])
         lines = [it for it in report["checks"] if it["status"] not in ("ok", "skipped")]
         return {it["name"]: f"{it['status']}: {it['detail']}" for it in lines}
@@ -91,7 +102,7 @@ def assert_found(problems, status, **fixes):
 
 def test_a_sound_set_up_passes_by_real_requests(run, ollama):
     assert run() == {}
-    assert [bool(body["messages"][-1].get("images")) for body in ollama.requests] == [0, 1, 1]
+    assert [bool(body["messages"][-1].get("images")) for body in ollama.requests] == [0, 0, 0, 1, 1]
 
 
 def test_a_server_that_ignores_schemas_and_media_fails_each_probe(run, ollama, monkeypatch):
@@ -161,13 +172,75 @@ def test_a_missing_model_and_an_old_or_absent_ollama_are_told_apart(run, ollama)
     ollama.models = set()
     assert_found(run(), "failed", model="cannot pull")
     ollama.version = "0.20.0"
-    assert_found(run(), "failed", ollama="Update it")
+    assert_found(run(), "failed", ollama="install a current Ollama")
     ollama.close()
     assert_found(run(), "failed", ollama="OLLAMA_HOST")
 
 
+def test_an_ollama_too_old_for_the_model_fails_it_before_any_download(run, ollama):
+    ollama.models, ollama.version = set(), "0.24.0"
+    assert_found(run(quick=False), "failed", model="--model gemma4:e4b")
+    assert not ollama.pulls and "needs a model" in run.lines["suitability"]
+
+
+@pytest.mark.parametrize(
+    ("free", "instead"),
+    [(6, "--model gemma4:e2b-it-qat"), (4, "--model qwen3:4b-instruct"), (2, "another server")],
+)
+def test_a_model_too_large_for_the_memory_is_told_before_its_download(
+    run, ollama, monkeypatch, free, instead
+):
+    ollama.models, ollama.library = set(), {DEFAULT_MODEL: [6 * GB]}
+    monkeypatch.setattr(model, "free_memory", lambda: free * GB)
+    problems = run()
+    assert list(problems) == ["memory", "model"] and "--yes" in problems["model"]
+    assert f"needs about 7.1 GB, but only {free}.0 GB" in problems["memory"]
+    assert instead in problems["memory"]
+
+
+def test_the_smaller_model_is_one_that_this_ollama_loads(run, ollama, monkeypatch):
+    ollama.version, ollama.sizes = "0.24.0", {"new:1": 9 * GB}
+    ollama.models, ollama.library = set(), {"new:1": [500]}
+    monkeypatch.setattr(model, "free_memory", lambda: 8 * GB)
+    assert_found(run(model=ModelSpec(name="new:1")), "warning", memory="--model qwen3:4b-instruct")
+
+
+def test_a_model_that_is_loaded_needs_no_further_memory(run, monkeypatch):
+    assert run() == {}
+    monkeypatch.setattr(model, "free_memory", lambda: GB)
+    assert run() == {}
+
+
+@pytest.mark.parametrize(
+    ("slowness", "rates", "time", "status"),
+    [
+        (1, "50 tokens a second and writes 10.0", "33 minutes", None),
+        (10, "5 tok", "5.6 hours", "warning"),
+    ],
+)
+def test_the_measured_speed_gives_the_time_of_twenty_tasks(
+    run, ollama, monkeypatch, slowness, rates, time, status
+):
+    clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
+
+    def brain(body):
+        is_reading = body["options"]["num_predict"] == 1
+        clock.now += slowness * (count_tokens(body["messages"]) / 50 if is_reading else 6.4)
+        return sound_model(body)
+
+    ollama.brain = brain
+    monkeypatch.setattr(speed, "time", clock)
+    monkeypatch.setattr(speed, "TOO_MANY_MINUTES", 180)
+    assert_found(run(), status, **({"speed": "GPU"} if status else {}))
+    assert f"reads {rates}" in run.lines["speed"] and f"about {time}" in run.lines["speed"]
+
+
+def test_a_model_that_always_thinks_is_said_to_be_slower(run):
+    assert_found(run(model=ModelSpec(name="gpt-oss:20b")), "warning", speed="thinks before")
+
+
 def test_one_failure_hides_no_other(run, scoring, web, monkeypatch, tmp_path):
-    monkeypatch.setattr(checking, "PACKAGES", ("json", "absent_package"))
+    monkeypatch.setattr(installation, "PACKAGES", ("json", "absent_package"))
     monkeypatch.setattr(sandbox, "run_python", lambda *_: sandbox.Execution("", "trap", []))
     web.fail(SEARCH, ENGINES_DOWN, times=99)
     scoring.faults["questions"] = [503] * 9

@@ -40,6 +40,8 @@ def surefoot(scoring, hub, problems, login_folder):
             seen = Seen(body)
             if body["messages"][-1].get("images"):
                 return SPOKEN
+            if len(body["messages"]) == 1:
+                return "Once upon a time."
             if seen.job == "Sample":
                 return {"hue": "green", "limbs": "four"}
             if seen.job == "WebHop":
@@ -72,7 +74,7 @@ def surefoot(scoring, hub, problems, login_folder):
 
 
 def test_a_student_gets_from_check_to_a_score(surefoot, scoring, hub, login_folder):
-    checked = surefoot("check").stdout
+    checked = surefoot("check", "--quick").stdout
     assert "Ready." in checked and "hf auth login" in checked
 
     first = {

@@ -192,18 +192,18 @@ def test_an_address_without_a_provider_is_not_ignored(backends, dead_url):
 
 
 def test_describing_pulls_nothing(ollama):
-    ollama.models = {"a:latest"}
+    ollama.models, ollama.sizes = {"a:latest"}, {"a:latest": 3 * GB}
     facts = describe_ollama(Settings(ollama_host=ollama.url, model="a", roles={"plan": "b"}))
     assert (facts.address, facts.version, facts.will_start) == (ollama.url, "0.40.0", False)
-    assert facts.models == {"a": True, "b": False}
+    assert facts.sizes == {"a": 3 * GB, "b": None}
     assert not ollama.pulls
 
 
-def test_with_no_ollama_running_the_cache_tells_what_is_downloaded():
-    settings = Settings(model="a:1", roles={"plan": "tiny"})
+def test_with_no_ollama_running_the_cache_tells_a_models_size():
+    settings = Settings(model="a:1", roles={"plan": "b"})
     manifest = settings.cache / "ollama-models/manifests/registry.ollama.ai/library/a/1"
     manifest.parent.mkdir(parents=True)
-    manifest.touch()
+    manifest.write_text('{"layers": [{"size": 700}, {"size": 20}]}')
     facts = describe_ollama(settings)
     assert (facts.version, facts.will_start) == (None, True)
-    assert list(facts.models.values()) == [True, False]
+    assert facts.sizes == {"a:1": 720, "b": None}

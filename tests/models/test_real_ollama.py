@@ -62,6 +62,13 @@ def test_a_reply_keeps_to_its_schema_and_has_logprobs(tiny):
     assert_answers(tiny)
 
 
+def test_a_verdict_comes_with_the_likeliest_tokens(tiny):
+    prompt = Prompt("Reply with Yes or No.", "Is Lima the capital of Peru?")
+    reply = tiny["plan"].complete(Request(prompt.messages(), 3, logprobs=True), Stop())
+    assert len(reply.top_logprobs[0]) == 5 and reply.logprobs[0] in reply.top_logprobs[0]
+    assert 0.1 < Session(tiny, 300, Stop()).chance_of_yes("validate", prompt) < 1
+
+
 def test_an_overlong_prompt_is_refused(tiny):
     with pytest.raises(PromptTooLong):
         tiny["plan"].complete(Request([("user", "word " * 3000)], 5), Stop())

@@ -13,11 +13,20 @@ app = Typer()
 
 
 @app.command()
-def check(model: flags.Model = None, yes: flags.Yes = False, as_json: flags.Json = False) -> None:
-    """Probe everything that a course run needs, and say how to mend what fails."""
-    from surefoot.course import check as checks
+def check(
+    quick: Annotated[
+        bool, Option("--quick", help="Skip the sample tasks, which take minutes on a CPU.")
+    ] = False,
+    model: flags.Model = None,
+    yes: flags.Yes = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Try the model and all else that a course run needs, and say how to mend what fails."""
+    from surefoot.cli.check import show_findings
+    from surefoot.course.checks.everything import findings
 
-    raise Exit(0 if checks.check(settings_for(model), yes=yes, as_json=as_json) else 1)
+    found = findings(settings_for(model), yes=yes, quick=quick)
+    raise Exit(0 if show_findings(found, as_json=as_json) else 1)
 
 
 @app.command()

@@ -14,17 +14,17 @@ INSTALL = "In a clone, `uv sync --extra course` installs all that the course nee
 class Finding:
     name: str
     status: Literal["ok", "warning", "failed", "skipped"]
-    """A warning costs some tasks, or must be dealt with before `submit`."""
+    """A warning means that a run would lose some tasks or much time, or could not be submitted."""
     detail: str
     """For a warning or a failure, the cause and then the fix."""
 
 
 class Shortfall(SurefootError):
-    """Raised by a probe for a warning."""
+    """A probe raises this to give a warning rather than a failure."""
 
 
 def examine(name: str, probe: Callable[[], str]) -> Finding:
-    """Probes import what they try, so that a broken package fails one line and not `check`."""
+    """Runs a probe. Each imports what it tries, so a broken package fails only its own line."""
     try:
         return Finding(name, "ok", probe())
     except Shortfall as error:

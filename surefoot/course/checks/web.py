@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from surefoot.course.findings import INSTALL, Finding, Shortfall, examine
+from surefoot.course.checks.findings import INSTALL, Finding, Shortfall, examine
 from surefoot.errors import DeadlineExceeded, ServiceUnavailable, ToolError
 from surefoot.settings import Settings
 from surefoot.stop import Stop
@@ -32,7 +32,7 @@ def web_findings(settings: Settings) -> Iterator[Finding]:
 
 
 def _search(settings: Settings) -> str:
-    """Each engine by itself, since a run falls back from one with a wrong key."""
+    """Tries each engine by itself, since in a run a fallback would hide a wrong key."""
     from surefoot.web.client import client_for
     from surefoot.web.search import ENGINES
 

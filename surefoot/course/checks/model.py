@@ -1,23 +1,28 @@
-"""`check`'s probes of the model: each is a real request."""
+"""`check`'s probes of the model and its server."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Literal
 
 from pydantic import BaseModel
 
-from surefoot.course.findings import INSTALL, Finding, Shortfall, examine
-from surefoot.errors import BadReply, ModelError, UnreadableFile
-from surefoot.models.backend import Backend, Sense
+from surefoot.course.checks.findings import INSTALL, Finding, Shortfall, examine
+from surefoot.course.checks.memory import free_memory, memory
+from surefoot.course.checks.speed import speed
+from surefoot.errors import BadReply, ModelError, SurefootError, UnreadableFile
+from surefoot.models.backend import TEXT_ROLES, Backend, Sense
+from surefoot.models.connect import connect
+from surefoot.models.ollama.describe import OllamaFacts, describe_ollama
 from surefoot.models.session import Prompt, Session
+from surefoot.readers.media.senses import Lacking, model_for
 from surefoot.readers.perception import Perception
 from surefoot.settings import Role, Settings
 from surefoot.stop import Stop
 
 AMPLE_WINDOW = 8192
-_TEXT_ROLES: tuple[Role, ...] = ("research", "plan", "validate")
-# It never mentions JSON or the fields, so only a server that enforces the schema can pass.
+# This prompt never mentions JSON or the fields, so only a server that enforces the schema can pass.
 _PROMPT = Prompt("Answer briefly.", "Which colour is grass, and how many legs has a goat?")
 
 
@@ -27,61 +32,70 @@ class Sample(BaseModel):
 
 
 def model_findings(settings: Settings, yes: bool) -> Iterator[Finding]:
-    yield (server := examine("ollama", lambda: _ollama(settings)))
     backends: dict[Role, Backend] = {}
     session = Session(backends, settings.call_deadline, Stop())
     perception = Perception(settings, lambda: session, {}, Stop(), "agreed" if yes else "ask")
     probes = {
         "context": lambda: _context(settings, backends),
         "json": lambda: _constrained_json(session),
+        "speed": lambda: speed(backends["research"], settings),
         "vision": lambda: _vision(perception),
         "audio": lambda: _audio(perception),
     }
     with ExitStack() as stack:
 
         def load() -> str:
-            from surefoot.models.connect import connect
-
             backends.update(stack.enter_context(connect(settings, yes=yes)))
             senses: list[Sense] = ["vision", "audio"]
             offered = ", ".join(["text", *filter(session.has, senses)])
             return f"{settings.profile} is ready, for {offered}."
 
-        if server.status == "failed":
-            yield Finding("model", "skipped", "It needs Ollama.")
-        else:
-            yield examine("model", load)
+        yield from _around_loading(settings, load)
         for name, probe in probes.items():
             yield (
                 examine(name, probe) if backends else Finding(name, "skipped", "It needs a model.")
             )
 
 
-def _ollama(settings: Settings) -> str:
-    from surefoot.models.ollama.describe import describe_ollama
-    from surefoot.models.ollama.versions import INSTALLER
-
+def _around_loading(settings: Settings, load: Callable[[], str]) -> Iterator[Finding]:
+    """The findings `ollama`, `memory` and `model`. A lack of memory is told before the download
+    if the model's size is known by then, and after it otherwise."""
+    elsewhere = Finding("memory", "skipped", "The model's server looks after its own memory.")
     if all(spec.provider != "ollama" for spec in [settings.model, *settings.roles.values()]):
-        return "Not used: every model is on another server."
-    facts = describe_ollama(settings)
-    if facts.will_start:
-        found = f"Version {facts.version} is too old" if facts.version else "None is running"
-        return f"{found}, so Surefoot starts {facts.program or 'a copy that it installs'}."
-    if not facts.version:
-        raise ModelError(
-            f"No Ollama answers at {facts.address}, which OLLAMA_HOST names. Start it there, or"
-            " unset OLLAMA_HOST and Surefoot will start its own."
-        )
-    if facts.outdated:
-        raise ModelError(
-            f"Version {facts.version} at {facts.address} is too old to enforce reply schemas."
-            f" Update it from {INSTALLER}."
-        )
-    return f"Version {facts.version} at {facts.address}."
+        yield Finding("ollama", "ok", "Not used: every model is on another server.")
+        yield elsewhere
+        yield examine("model", load)
+        return
+    try:
+        facts, free = describe_ollama(settings), free_memory()
+    except SurefootError as error:
+        yield Finding("ollama", "failed", str(error))
+        yield from (Finding(name, "skipped", "It needs Ollama.") for name in ("memory", "model"))
+        return
+    yield Finding("ollama", "ok", _ollama(facts))
+    if all(facts.sizes.values()):
+        yield examine("memory", lambda: memory(facts, free)) if facts.sizes else elsewhere
+        yield examine("model", load)
+        return
+    yield examine("model", load)
+    with suppress(SurefootError):
+        facts = replace(describe_ollama(settings), loaded=facts.loaded)
+    if all(facts.sizes.values()):
+        yield examine("memory", lambda: memory(facts, free)) if facts.sizes else elsewhere
+    else:
+        yield Finding("memory", "skipped", "The model's size is not known until it is downloaded.")
+
+
+def _ollama(facts: OllamaFacts) -> str:
+    if not facts.will_start:
+        return f"Version {facts.version} at {facts.address}."
+    found = f"Version {facts.version} is too old" if facts.version else "None is running"
+    own = f"a private copy of version {facts.version_in_use}"
+    return f"{found}, so Surefoot starts {facts.program or own}."
 
 
 def _context(settings: Settings, backends: Mapping[Role, Backend]) -> str:
-    smallest = min((backends[role] for role in _TEXT_ROLES), key=lambda backend: backend.window)
+    smallest = min((backends[role] for role in TEXT_ROLES), key=lambda backend: backend.window)
     if smallest.window >= AMPLE_WINDOW:
         return f"{smallest.window:,} tokens."
     fix = (
@@ -93,7 +107,7 @@ def _context(settings: Settings, backends: Mapping[Role, Backend]) -> str:
 
 
 def _constrained_json(session: Session) -> str:
-    for role in {session.name(role): role for role in _TEXT_ROLES}.values():
+    for role in {session.name(role): role for role in TEXT_ROLES}.values():
         try:
             session.ask(role, _PROMPT, Sample, 60)
         except BadReply as error:
@@ -106,11 +120,9 @@ def _constrained_json(session: Session) -> str:
 def _vision(perception: Perception) -> str:
     from surefoot.readers.media import ocr, probes
 
-    if not perception.models().has("vision"):
+    if isinstance(model := model_for("vision", perception), Lacking):
         effect = "Pictures are read only by OCR" if ocr.installed() else "Pictures cannot be read"
-        raise Shortfall(
-            f"The model does not see. {effect}. Name one that sees in SUREFOOT_ROLES__VISION."
-        )
+        raise Shortfall(f"{effect}. {model.cause}")
     probes.probe_vision(perception)
     return "A known picture was read right."
 
