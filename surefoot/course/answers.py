@@ -16,7 +16,10 @@ def outgoing(result: Result, include_guesses: bool) -> str | None:
 
 
 def stored_rows(settings: Settings, suites: Sequence[str], command: str) -> list[Row]:
-    """The rows of the first of `suites` that this model has worked on. `command` makes some."""
+    """The rows of the first of `suites` that this model has worked on.
+
+    If there are none, the error tells the user to run `command`.
+    """
     table = settings.results()
     for suite in suites:
         if rows := table.rows(suite):

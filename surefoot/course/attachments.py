@@ -60,7 +60,7 @@ class Attachments:
         self._split = split
         self._routes = routes
         self._closed: dict[str, str] = {}
-        """Why a route is of no use to the remaining files either."""
+        """The sources that are down, each with its error. They are not asked for further files."""
 
     def assignment(self, question: Question, *, fetch: bool) -> Assignment:
         if not question.file_name:

@@ -28,7 +28,7 @@ def saved_questions(settings: Settings) -> list[Question]:
 
 
 def fetch_questions(settings: Settings, tries: int) -> list[Question]:
-    """Also renews the saved copy."""
+    """Asks the service for the questions, and renews the saved copy."""
     fetched = ScoringService(settings.scoring_url, settings.web.pace, tries).questions()
     questions = list({question.task_id: question for question in fetched}.values())
     path = private_folder(settings.home) / _SAVED
@@ -42,7 +42,7 @@ def fetch_questions(settings: Settings, tries: int) -> list[Question]:
 def current_questions(settings: Settings) -> list[Question]:
     saved = saved_questions(settings)
     try:
-        # With a copy at hand, a long wait would buy nothing.
+        # With a saved copy to fall back on, the service gets only two tries.
         return fetch_questions(settings, 2 if saved else TRIES)
     except ServiceUnavailable as error:
         if not saved:

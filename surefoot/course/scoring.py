@@ -85,7 +85,7 @@ class ScoringService:
         return self._get(path, FILE_SECONDS, MAX_FILE_BYTES, is_page)
 
     def submit(self, submission: Submission) -> Receipt:
-        """One request, whatever comes of it."""
+        """Sends the submission once. It is never repeated, since it may have been scored."""
         body = self._request("/submit", SUBMIT_SECONDS, _MAX_JSON_BYTES, False, submission)
         return _parse(TypeAdapter(Receipt), "/submit", body)
 

@@ -67,7 +67,7 @@ def _publishable(root: Path, home: Path) -> dict[str, bytes]:
     files = {
         path.relative_to(root).as_posix(): path.read_bytes()
         for path in _candidates(root)
-        # A link could lead anywhere.
+        # Symbolic links are left out, since one could lead to a private file.
         if path.is_file() and path.resolve() == path and not path.is_relative_to(home)
     }
     template = root / "deploy" / "showcase"

@@ -84,7 +84,7 @@ def _preview(settings: Settings, submission: Submission, rows: list[Row]) -> Non
     say(f"agent_code:  {submission.agent_code}")
     say(f"answers:     {len(submission.answers)} of {len(rows)} tasks, by {settings.profile}")
     for answer in submission.answers:
-        # Quoted and never shortened: this is the text that is compared.
+        # The answer is quoted and never shortened, since the service compares exactly this text.
         text = json.dumps(answer.submitted_answer, ensure_ascii=False)
         note = "" if answer.task_id in verified else "  (unverified guess)"
         say(f"  {one_line(answer.task_id, 80)}  {text}{note}")

@@ -26,7 +26,7 @@ def ollama_url(host: str) -> str:
     url = checked_url(
         f"{scheme or 'http'}://{authority}{slash}{path}", "OLLAMA_HOST", DEFAULT_OLLAMA
     )
-    # A bind address is no target on Windows.
+    # A server can listen on 0.0.0.0, but Windows cannot connect to it.
     return str(url.copy_with(host=_BIND_ADDRESSES.get(url.host, url.host))).rstrip("/")
 
 
@@ -44,7 +44,7 @@ def checked_url(text: str, setting: str, example: str) -> httpx.URL:
 
 
 def shown(url: str) -> str:
-    """Without the password or query that it may hold."""
+    """`url` for a message, without the password or query that it may hold."""
     return str(httpx.URL(url).copy_with(userinfo=b"", query=None))
 
 

@@ -1,4 +1,4 @@
-"""The seam between Surefoot and a server that runs a chat model."""
+"""What Surefoot asks of any server that runs a chat model."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol

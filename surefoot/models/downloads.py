@@ -21,19 +21,22 @@ def size_text(size: int) -> str:
 
 
 def agree_to(
-    model: str, size: int, yes: bool, way_on: str = _ANOTHER, *, named: bool = True
+    model: str, size: int, yes: bool, advice: str = _ANOTHER, *, named: bool = True
 ) -> None:
-    """A model that the user `named` is asked about only if it is very large."""
+    """Asks before a download, unless the user `named` the model and it is small.
+
+    `advice` ends the error if the user declines.
+    """
     statement = f"{model} is a download of about {size_text(size)}."
     if yes or (named and size <= ASK_ABOVE):
         say(statement)
     elif not confirm(f"{statement} Download it?"):
-        raise UsageError(f"{model} was not downloaded. {way_on}")
+        raise UsageError(f"{model} was not downloaded. {advice}")
 
 
 @contextmanager
 def alone_in(cache: Path) -> Iterator[None]:
-    """One process at a time installs or downloads. A killed holder's lock frees itself."""
+    """Lets one process at a time install or download. A kill frees the lock."""
     lock = filelock.FileLock(cache / "downloads.lock")
     try:
         cache.mkdir(parents=True, exist_ok=True)

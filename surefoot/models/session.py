@@ -48,7 +48,7 @@ V = TypeVar("V")
 
 @dataclass(frozen=True)
 class Prompt:
-    """Fixed text comes first, so that the server can reuse its work on it."""
+    """The instructions and examples go first, so that a server can reuse its work on them."""
 
     system: str
     user: str
@@ -132,7 +132,7 @@ class Session:
                 text = _FENCED.sub(r"\1", completion.text)
                 return Reply(schema.model_validate_json(text), completion)
             except ValidationError as error:
-                # Trying again would take minutes on a CPU, and most often end the same way.
+                # Asking a looping model again takes minutes on a CPU, and it mostly loops again.
                 if completion.cut_off and runs_on(completion.text):
                     raise RunOn(f"{self.name(role)} keeps repeating itself in a reply.") from error
                 first = error.errors()[0]
@@ -238,9 +238,10 @@ class Session:
             ) from problem
 
     def _after_thinking(self, role: Role, request: Request) -> Completion:
-        """Some models think whatever they are told, and that spends the reply's tokens."""
+        """One reply without its thinking. A model that spends the reply's tokens on thinking,
+        although told not to, is asked again with more, and gets more from then on."""
         if request.think:
-            # Thinking that does not end in time is given up, and the model just replies.
+            # If the thinking loops or does not end in time, the model is asked again without it.
             with suppress(RunOn):
                 completion = self._with_room(role, request, ASKED_THINKING_TOKENS)
                 if completion.text:
@@ -254,6 +255,7 @@ class Session:
         return self._with_room(role, request, UNASKED_THINKING_TOKENS)
 
     def _with_room(self, role: Role, request: Request, tokens: int) -> Completion:
+        """Asks with up to `tokens` more for thinking, as far as the window allows."""
         spare = self.window(role) - sum(estimate_tokens(text) for _, text in request.messages)
         longest = max(request.max_tokens, min(request.max_tokens + tokens, spare * 3 // 4))
         # The server would also stop at `until` within the thinking, so the text is cut here.

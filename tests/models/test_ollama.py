@@ -158,7 +158,7 @@ def test_a_large_model_is_pulled_once_agreed(backends, ollama, answer, capsys, y
 
 
 @pytest.mark.parametrize(
-    ("cause", "way_on"),
+    ("cause", "advice"),
     [
         ("pull model manifest: file does not exist", "Check the name"),
         ("412: this model requires a newer version of Ollama", "needs a newer Ollama"),
@@ -166,9 +166,9 @@ def test_a_large_model_is_pulled_once_agreed(backends, ollama, answer, capsys, y
         ("dial tcp: no such host", "--model tiny"),
     ],
 )
-def test_a_failed_pull_names_the_cause_and_the_way_on(backends, ollama, cause, way_on):
+def test_a_failed_pull_names_the_cause_and_what_to_do(backends, ollama, cause, advice):
     ollama.models, ollama.library = set(), {"a:1": cause}
-    with pytest.raises(ModelUnavailable, match=f"{cause}.*{way_on}"):
+    with pytest.raises(ModelUnavailable, match=f"{cause}.*{advice}"):
         backends(model="a:1")
 
 

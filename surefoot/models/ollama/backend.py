@@ -36,7 +36,7 @@ class _ChatFields(httpx.BaseTransport):
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         body = json.loads(request.content)
-        # Otherwise Ollama drops the front of a long prompt, and still answers 200.
+        # By default Ollama drops the front of a long prompt, and still answers 200.
         body["truncate"] = False
         last = body["messages"][-1]
         if self.use_audios and any(it.startswith(_WAV_IN_BASE64) for it in last.get("images", ())):
@@ -92,7 +92,7 @@ class OllamaBackend:
 
     def complete(self, request: Request, stop: Stop) -> Completion:
         if request.media and request.media.sense not in self.senses:
-            # Ollama would answer all the same, without having looked or listened.
+            # Ollama would drop the picture or clip, and the model would reply without it.
             sense = request.media.sense
             raise ModelError(f"{self.name} has no {sense}. Name a model under `roles.{sense}`.")
         try:

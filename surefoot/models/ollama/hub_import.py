@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 PREFIX = "hf:"
 IMPORT_VERSION = "v3"
-"""In each imported model's tag. Raising it makes everyone import afresh."""
+"""This ends each imported model's tag, so raising it makes every user import afresh."""
 _DESCRIPTIONS = [
     "added_tokens.json",
     "chat_template.jinja",
@@ -51,11 +51,11 @@ def ollama_tag(name: str) -> str:
 
 
 def import_model(api: OllamaApi, name: str, token: str | None, yes: bool, cache: Path) -> None:
-    """Call it under the download lock."""
+    """Downloads, converts and imports a model. The caller holds the download lock."""
     from surefoot.models.ollama.gguf_file import Unconvertible
 
     say(f"Fetching {name} from Hugging Face.")
-    # The name is fixed, so that the next import overwrites what a killed one left.
+    # This file's name is fixed, so that the next import overwrites what a killed one left.
     converted = cache / "importing.gguf"
     try:
         checkpoint, shards, chat = _download(name, token, yes)
@@ -149,17 +149,17 @@ def hub_failures(name: str) -> Iterator[None]:
         cause = error.__cause__ if isinstance(error.__cause__, errors.HfHubHTTPError) else error
         match cause:
             case errors.GatedRepoError():
-                way_on = f"It is gated. Accept its terms at {page}, and set HF_TOKEN."
+                advice = f"It is gated. Accept its terms at {page}, and set HF_TOKEN."
             case errors.RepositoryNotFoundError() | errors.HFValidationError():
-                way_on = "There is no such model. Check the name; a private one needs HF_TOKEN."
+                advice = "There is no such model. Check the name; a private one needs HF_TOKEN."
             case errors.RemoteEntryNotFoundError():
-                way_on = f"It has no safetensors weights. {_INSTEAD}"
+                advice = f"It has no safetensors weights. {_INSTEAD}"
             case errors.HfHubHTTPError():
-                way_on = (
+                advice = (
                     f"Hugging Face answered HTTP {cause.response.status_code}."
                     " Check the name and HF_TOKEN, or run again later."
                 )
             case _:
                 problem = one_line(str(error.__cause__ or error), 200).rstrip(".")
-                way_on = f"{problem}. Check the connection and the disk, then run again."
-        raise ModelUnavailable(f"Cannot download {name}. {way_on}") from error
+                advice = f"{problem}. Check the connection and the disk, then run again."
+        raise ModelUnavailable(f"Cannot download {name}. {advice}") from error

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from surefoot.readers.media.tracks import RATE
 
 # pydub warns that there is no ffmpeg program, which raw samples do not need.
-# A filter of its own, since `catch_warnings` is undone by any other thread that leaves one.
+# The filter is global, since another thread that leaves `catch_warnings` would undo a local one.
 warnings.filterwarnings("ignore", module=r".*pydub")
 
 from pydub import AudioSegment  # noqa: E402
 
 MAX_MS = 30_000
 MIN_MS = 15_000
-"""No cut comes sooner, so that each stretch of sound is searched at most twice."""
+"""No chunk but the last is shorter, so each stretch is searched for a pause at most twice."""
 SILENT_DBFS = -60
 _PAUSE_MS = 400
 _STEP_MS = 50
@@ -36,7 +36,7 @@ class Chunk:
     """Where each beat starts, in ms, whose loudness rises and falls as that of syllables does."""
 
     def halves(self) -> tuple[bytes, bytes]:
-        """Cut at a pause, with sound on both sides. A few words stay whole, after silence."""
+        """The chunk cut at a pause in its speech. One too short to cut gives silence, then all."""
         clip = _sound(self.wav[44:])
         if (beats := len(self.lively)) < _MIN_BEATS_TO_HALVE:
             return _wav(bytes(len(clip.raw_data))), self.wav

@@ -36,7 +36,7 @@ class Sight:
 def read_frames(
     attachment: Attachment, perception: Perception, said: Sequence[Passage] = ()
 ) -> Source:
-    """`said` is its captions or its transcript, with their times."""
+    """`said` is the video's captions or transcript, with their times."""
     from surefoot.readers.media.tracks import film_of
 
     model = model_for("vision", perception)
@@ -84,7 +84,8 @@ def _sight(picture: Picture, model: Session, perception: Perception) -> Sight:
 
 
 def _merits(sights: dict[float, Sight], question: str) -> dict[float, float]:
-    """The model's ratings. Shared words break their ties, and stand in for a missing one."""
+    """How relevant each frame is, by the model's rating. The words that its description shares
+    with the question break ties, and stand in for a missing rating."""
     texts = [" ".join(passage.text for passage in sight.passages) for sight in sights.values()]
     overlaps = moments.overlaps(question, texts)
     return {

@@ -11,17 +11,18 @@ from surefoot.values.terms import terms
 
 MAX_FRAMES = 16
 MAX_AIMED = 9
-"""Of those. The rest are spread evenly, since the words may not say where the sight is."""
+"""The most frames that the question may place. The rest are spread evenly, since a thing can be
+shown at a time when nobody speaks of it."""
 SECONDS_BETWEEN_FRAMES = 2
 CLOSER_PLACES = 2
 CLOSER_FRAMES = 4
-"""Around each of those places."""
+"""The second look takes this many frames around each of the `CLOSER_PLACES` best ones."""
 _CAPTIONS = 3
 _CAPTION_SECONDS = 20
 
 
 def first_look(seconds: float, question: str, said: Sequence[Passage]) -> list[float]:
-    """The times that the question names, those at which its words are said, and an even spread."""
+    """The times that the question names, the times when its words are said, and an even spread."""
     named = times_in(question)
     wanted = [time + offset for offset in (0.5, -1.5, 2.5) for time in named]
     wanted += _when_said(question, said)
@@ -31,7 +32,7 @@ def first_look(seconds: float, question: str, said: Sequence[Passage]) -> list[f
 
 
 def second_look(seconds: float, merits: Mapping[float, float]) -> list[float]:
-    """Around the frames that bore most on the question, as far as their neighbours."""
+    """Times on both sides of the frames that were most relevant, up to the frames next to them."""
     seen = sorted(merits)
     best = sorted((time for time in seen if merits[time] > 0), key=lambda time: -merits[time])
     each_side = CLOSER_FRAMES // 2
@@ -70,6 +71,6 @@ def _when_said(question: str, said: Sequence[Passage]) -> list[float]:
 
 
 def _distinct(wanted: Sequence[float], seen: Sequence[float]) -> list[float]:
-    """One a second, which is as fine as a locator goes."""
+    """Keeps one unseen time for each second, since a locator shows only whole seconds."""
     by_second = {int(time): time for time in reversed([*seen, *wanted])}
     return sorted(set(by_second.values()) - set(seen))

@@ -108,7 +108,7 @@ def _flattened(image: Image.Image) -> Image.Image:
 
 
 def _count_of_parts(image: Image.Image) -> int:
-    """Shrunk whole, a long screenshot or receipt would be too small to read."""
+    """A long screenshot or receipt is split, since it would be too small to read if shrunk."""
     width, height = image.size
     if height <= max(MAX_SIDE, 2.5 * width):
         return 1

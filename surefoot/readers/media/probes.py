@@ -57,7 +57,7 @@ def probe_audio(perception: Perception) -> None:
 
 
 def _ask(sense: Sense, instruction: str, data: bytes, perception: Perception) -> str:
-    """Neither the memo nor a fallback may answer for the model."""
+    """Asks the model itself, since a kept reading, OCR or Whisper would prove nothing about it."""
     model = model_for(sense, perception)
     if isinstance(model, Lacking):
         raise ModelError(model.cause)

@@ -1,7 +1,7 @@
 """Speech to text, by the audio model or Whisper.
 
 A chat model may refuse, or invent words, in any language and wording. So its transcript is kept
-only if a second hearing bears it out: Whisper's, or else its own of the clip's two halves.
+only if a second hearing confirms it: Whisper's, or else its own of the clip's two halves.
 """
 
 from collections import defaultdict
@@ -32,9 +32,10 @@ HEAR_PROMPT = (
 MAX_TRANSCRIPT_TOKENS = 600
 """Far more than anyone says in 30 s, so a reply that reaches it is a loop, not speech."""
 MIN_LIKENESS = 0.75
-"""A reply that ignores the sound comes twice from the halves, and so scores 2/3 at most."""
+"""How alike two hearings must be. A model that ignores the sound gives the same reply for the
+whole and for each half, which scores 2/3 at most."""
 MAX_STRAY_LETTERS = 12
-"""More in one place, in one hearing and not the other, is a phrase added or left out."""
+"""If one hearing has more letters than this that the other lacks, it adds or drops a phrase."""
 
 
 def read_speech(attachment: Attachment, perception: Perception) -> Source:
@@ -66,7 +67,7 @@ def read_speech(attachment: Attachment, perception: Perception) -> Source:
 
 
 def _hear(chunk: "Chunk", model: Session | Lacking, perception: Perception) -> str:
-    """Empty when nobody speaks."""
+    """The chunk's transcript, which is empty when nobody speaks."""
     if isinstance(model, Lacking):
         cause = model.cause
     elif not chunk.lively:
@@ -81,7 +82,7 @@ def _hear(chunk: "Chunk", model: Session | Lacking, perception: Perception) -> s
         return ""
     else:
         cause = (
-            f"The model {model.name('audio')} gave no transcript that a second hearing bore out."
+            f"The model {model.name('audio')} gave no transcript that a second hearing confirmed."
             " Try another model."
         )
     if not whisper.installed():
@@ -92,7 +93,7 @@ def _hear(chunk: "Chunk", model: Session | Lacking, perception: Perception) -> s
 def _by_model(
     chunk: "Chunk", second: str | None, model: Session, perception: Perception
 ) -> str | None:
-    """Empty if it says that nobody speaks; None if it is not believed, which is not kept."""
+    """The model's transcript: empty if it hears no speech, and None if it is not believed."""
     key = memo_key(model.name("audio"), f"borne out: {HEAR_PROMPT}", chunk.wav)
     if known := perception.memo.get(key):
         return known
@@ -114,14 +115,14 @@ def _ask(wav: bytes, model: Session) -> str | None:
 
 
 def _alike(one: str, other: str) -> bool:
-    """By letters, since not every script has spaces."""
+    """Compares letters and not words, since not every script has spaces."""
     match = SequenceMatcher(None, _letters(one), _letters(other), autojunk=False)
     strays = [abs((j - i) - (m - k)) for _, i, j, k, m in match.get_opcodes()]
     return match.ratio() >= MIN_LIKENESS and max(strays, default=0) <= MAX_STRAY_LETTERS
 
 
 def _letters(text: str) -> str:
-    """With numbers as digits, since one hearing may spell them out and the other not."""
+    """The letters and digits of `text`. Numbers become digits, since a hearing may spell them."""
     for number in reversed(list(numbers_in(text))):
         text = f"{text[: number.start]} {number.value:f} {text[number.end :]}"
     return "".join(filter(str.isalnum, fold(text)))
