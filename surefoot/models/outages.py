@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from itertools import count
 from typing import TypeVar
 
 from surefoot.console import say
@@ -12,7 +13,9 @@ from surefoot.stop import Stop
 PATIENCE_SECONDS = 300.0
 """Long enough to restart a server and load a large model, and shorter than the time that the
 service allows a question."""
-FIRST_PAUSE = 0.5
+FIRST_PAUSE = 0.1
+QUIET_TRIES = 2
+"""These pass without a message. llama.cpp often closes a kept connection just as it is reused."""
 LONGEST_PAUSE = 15.0
 LONGEST_ASKED_PAUSE = 60.0
 
@@ -30,14 +33,15 @@ class ServerBusy(ModelUnavailable):
 
 def wait_out(call: Callable[[], T], stop: Stop) -> T:
     """Repeats `call` while it raises `ServerBusy`, and raises `ModelUnavailable` in the end."""
-    pause, began = FIRST_PAUSE, None
-    while True:
+    pause, began = FIRST_PAUSE, 0.0
+    for tries in count(1):
         try:
             return call()
         except ServerBusy as error:
             busy = error
-        if began is None:
+        if tries == 1:
             began = time.monotonic()
+        if tries == QUIET_TRIES + 1:
             say(f"{busy} Waiting for it, for up to {PATIENCE_SECONDS / 60:g} minutes.")
         if time.monotonic() - began >= PATIENCE_SECONDS:
             break

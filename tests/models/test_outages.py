@@ -46,6 +46,14 @@ def test_minutes_of_outage_cost_the_task_nothing(session, ollama, pauses, capsys
     assert capsys.readouterr().err.count("Waiting for it") == 1
 
 
+def test_one_dropped_connection_is_retried_at_once_and_without_a_word(
+    session, ollama, pauses, capsys
+):
+    ollama.brain = in_turn(HangUp(), GOOD)
+    assert ask(session).value.city == "Lima"
+    assert sum(pauses) <= 0.1 and not capsys.readouterr().err
+
+
 def test_an_outage_that_does_not_end_stops_the_run_and_names_its_cause(session, ollama, pauses):
     ollama.brain = in_turn(BUSY)
     with pytest.raises(ModelUnavailable, match=r"503, server busy.*did not recover") as raised:
@@ -90,11 +98,11 @@ def test_a_model_that_cannot_be_loaded_is_not_taken_for_one_that_is_loading(
     assert sum(pauses) < 5
 
 
-@pytest.mark.parametrize(("asked", "waited"), [("7", 7), ("9999", 60), ("Fri, 1 Jan 2027", 0.5)])
+@pytest.mark.parametrize(("asked", "waited"), [("7", 7), ("9999", 60), ("Fri, 1 Jan 2027", 0.1)])
 def test_the_pause_that_a_server_asks_for_is_kept(backends, on_v1, ollama, pauses, asked, waited):
     ollama.brain = in_turn(HttpStatus(429, "Slow down", retry_after=asked), GOOD)
     ask(Session(backends(model=on_v1()), 30, Stop()))
-    assert pauses == [pytest.approx(waited, abs=0.2)]
+    assert pauses == [pytest.approx(waited, abs=0.05)]
 
 
 def test_cancelling_ends_the_wait(models, ollama, monkeypatch):
@@ -103,7 +111,7 @@ def test_cancelling_ends_the_wait(models, ollama, monkeypatch):
     ollama.brain = in_turn(BUSY)
     with pytest.raises(Cancelled):
         ask(Session(models, 30, stop))
-    assert len(ollama.requests) == 1
+    assert len(ollama.requests) == outages.QUIET_TRIES + 1
 
 
 def test_a_deadline_that_passes_during_the_wait_is_blamed_on_the_server():
