@@ -32,6 +32,7 @@ _PIECES_TO_ORIENT_BY = 3
 _SIDEWAYS = 3
 """A piece this many times as tall as it is wide runs across the page, as an axis's label does."""
 _THINNEST = 4
+"""A picture is padded until neither side is more than this many times the other."""
 _NARROWEST = 2
 """A shorter piece is padded to this many times its height, since the network needs some room."""
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
@@ -51,7 +52,7 @@ def read_lines(picture: bytes, stop: Stop) -> list[Line]:
     with _LOCK:
         stop.check()
         found = _engine()(_padded(image), use_cls=False, use_rec=False).boxes
-        _recogniser()
+        _recogniser()  # Loaded here, before several threads want it.
     if found is None:
         return []
     quads = [_turned([complex(*corner) for corner in box], 0) for box in found.tolist()]
@@ -77,9 +78,13 @@ def _padded(image: Image.Image) -> Image.Image:
 
 def _direction_of_text(image: Image.Image, quads: list[Quad]) -> complex:
     """A page may be scanned askew, on its side or upside down."""
-    runs = [max(along(quad), along(_turned(quad, 1)), key=abs) for quad in quads]
-    # Squaring makes opposite directions equal, and lets the long pieces decide.
-    axis = cmath.rect(1, cmath.phase(sum(run**2 for run in runs)) / 2)
+    # The fourth power makes directions at right angles equal, and lets the long pieces decide.
+    axis = cmath.rect(1, cmath.phase(sum(along(quad) ** 4 for quad in quads)) / 4)
+    level = [_facing(quad, axis) for quad in quads]
+    lying = sum(abs(along(quad)) >= _SIDEWAYS * height(quad) for quad in level)
+    # An upright chart has one or two labels that stand on end, and may have none that lie.
+    if sum(map(_is_sideways, level)) > 2 + 2 * lying:
+        axis *= 1j
     longest = sorted(quads, key=lambda quad: -abs(along(_facing(quad, axis))))
 
     def legibility(direction: complex) -> float:
@@ -101,9 +106,12 @@ def _facing(quad: Quad, direction: complex) -> Quad:
 
 
 def _best_reading(image: Image.Image, quad: Quad) -> Piece:
-    is_sideways = height(quad) >= _SIDEWAYS * abs(along(quad))
-    pieces = [_read(image, _turned(quad, it)) for it in ((0, 1, 3) if is_sideways else (0,))]
-    return max(pieces, key=_letters_right)
+    turns = (0, 1, 3) if _is_sideways(quad) else (0,)
+    return max((_read(image, _turned(quad, it)) for it in turns), key=_letters_right)
+
+
+def _is_sideways(quad: Quad) -> bool:
+    return height(quad) >= _SIDEWAYS * abs(along(quad))
 
 
 def _letters_right(piece: Piece) -> float:

@@ -93,6 +93,19 @@ def test_a_receipt_is_read_in_order_however_it_was_scanned(degrees):
 
 
 @needs_ocr
+def test_a_long_label_on_end_does_not_turn_a_chart_on_its_side():
+    chart = Image.new("RGB", (400, 400), "white")
+    ImageDraw.Draw(chart).text((40, 10), "Rainfall in millimetres", "black", font_size=30)
+    chart = chart.rotate(90)
+    for top, tick in ((40, "9"), (180, "6"), (320, "3")):
+        ImageDraw.Draw(chart).text((120, top), tick, "black", font_size=34)
+    words = (
+        ocr.read_text(saved(chart), MEMO, Stop()).replace("Rainfall in millimetres", "?").split()
+    )
+    assert "?" in words and [word for word in words if word != "?"] == ["9", "6", "3"]
+
+
+@needs_ocr
 def test_a_words_box_is_on_the_picture_as_a_viewer_shows_it(settings):
     page = Image.new("RGB", (640, 2100), "white")
     page.paste(receipt(), (0, 1700))
