@@ -36,7 +36,6 @@ services:
     image: ollama/ollama:0.40.16
     restart: unless-stopped
     environment:
-      OLLAMA_NO_CLOUD: "1"
       # In MiB. By default, Ollama keeps up to 8 GiB of prompts in memory.
       LLAMA_ARG_CACHE_RAM: "1024"
     healthcheck:
