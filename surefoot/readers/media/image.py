@@ -93,8 +93,8 @@ def _read(picture: Picture, name: str, perception: Perception) -> Reading:
     text = "".join(re.split(r"(\s)", reply.text)[:-1]) if reply.cut_off else reply.text
     copied, described = _copy_and_description(text)
     if not (copied or described):
-        problem = "only repeated itself" if reply.cut_off else "returned nothing"
-        cause = f"The model {model.name('vision')} {problem} for it. Try another model."
+        problem = "looped or ran out of tokens" if reply.cut_off else "returned nothing"
+        cause = f"The model {model.name('vision')} {problem} on it. Try another model."
         return _by_ocr(picture, name, cause, perception)
     gap = f"The reading of {name} was cut off: the rest is unread." if reply.cut_off else ""
     note = ""

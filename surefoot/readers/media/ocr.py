@@ -1,5 +1,6 @@
 """The `ocr` extra: the text of a picture, and where each word of it stands."""
 
+import unicodedata
 from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
@@ -12,6 +13,8 @@ from surefoot.readers.media.ocr_lines import Box, Line
 from surefoot.readers.perception import Memo
 from surefoot.stop import Stop
 
+_SCRIPTS = ("LATIN", "CJK", "HIRAGANA", "KATAKANA")
+"""Those that OCR knows, as Unicode names their letters."""
 _SURE = 0.95
 _MOST_MISSING = 0.15
 """OCR has its own slips, so even a perfect reading may lack this share of what it finds."""
@@ -57,7 +60,11 @@ def is_unsure(picture: bytes, memo: Memo, stop: Stop) -> bool:
 def disputes(reading: str, picture: bytes, memo: Memo, stop: Stop) -> bool:
     """Whether a model's `reading` lacks much of the text that OCR is sure is in the picture, or
     many of its numbers, which are a small part of the text and most often the answer."""
-    if is_unsure(picture, memo, stop):
+    # OCR takes some letters of a script that it lacks for Latin ones, and is sure of them.
+    foreign = [
+        c for c in reading if c.isalpha() and not unicodedata.name(c, "").startswith(_SCRIPTS)
+    ]
+    if len(foreign) > _SLIPS_IN_LETTERS or is_unsure(picture, memo, stop):
         return False
     words = [word for line in _lines(picture, memo, stop) for word in line.words]
     sure = [_squeezed(word.text) for word in words if word.confidence >= _SURE]

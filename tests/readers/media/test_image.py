@@ -194,7 +194,7 @@ def test_a_reading_that_loops_is_no_evidence(settings, monkeypatch, loop):
             raise loop
         return loop
 
-    with pytest.raises(UnreadableFile, match="only repeated itself"):
+    with pytest.raises(UnreadableFile, match="looped"):
         read(settings, PNG, Perceiver(reply))
     with_ocr(monkeypatch, "Total 12")
     assert [block.text for block in read(settings, PNG, Perceiver(reply)).blocks] == ["Total 12"]

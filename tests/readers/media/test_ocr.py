@@ -148,8 +148,9 @@ def test_a_sliver_is_not_blown_up(size, monkeypatch):
         (TEXT.upper().replace("  ", " | "), True),
         ("Heron Garden Supplies Limited 18.40 6 24.90", False),
         (" | ".join(label for label, _ in ROWS), False),
+        ("Садовые товары, лейка оцинкованная", True),
     ],
-    ids=["whole", "lacks words", "lacks numbers"],
+    ids=["whole", "lacks words", "lacks numbers", "in a script that OCR lacks"],
 )
 def test_a_models_copy_that_misses_much_gives_way_to_ocr(settings, copy, is_kept):
     model = Perceiver(f"{copy}\nDescription: A receipt.", name=copy)
