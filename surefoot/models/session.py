@@ -14,9 +14,11 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from surefoot.blocking import within
 from surefoot.errors import BadReply, DeadlineExceeded, PromptTooLong, RunOn
 from surefoot.models.backend import Backend, Completion, Media, Request, Sense
-from surefoot.models.loops import runs_on
+from surefoot.models.outages import wait_out
 from surefoot.models.schema import flat_schema
-from surefoot.models.thinking import ALLOWANCE, THINKING, without_thinking
+from surefoot.models.streaming import runs_on
+from surefoot.models.thinking import without_thinking
+from surefoot.models.verdict import probability_of_yes, says_yes, tokens_within
 from surefoot.results import Exchange, Usage
 from surefoot.settings import Role
 from surefoot.sources.tokens import estimate_tokens
@@ -24,9 +26,17 @@ from surefoot.stop import Stop
 
 ATTEMPTS = 3
 WARM = 0.7
+"""The temperature of every sample but the first."""
 VOTES = 3
+"""Samples of a verdict, from a server that gives no log-probabilities."""
+ASKED_THINKING_TOKENS = 1200
+"""For a model that was asked to think. On a CPU they take a minute or two."""
+UNASKED_THINKING_TOKENS = 4096
+"""For a model that thinks whatever it is told. It has no other way to reply, so it gets more."""
+_MOST_FOR_A_NO = 0.49
+"""When the likeliest reply is no, the chance of yes stays under even, whatever else adds up."""
 _VERDICT_TOKENS = 3
-"""A line break or a mark may come before the word."""
+"""A line break or an asterisk may come before the yes or no."""
 _TEMPLATE_TOKENS = 8
 """What a chat template adds to each message."""
 _CONTROL_TOKEN = re.compile(r"<(?=\||\w+\|>|｜|/?(?:s|bos|eos|\w+_of_\w+)>)|\[(?=/?INST\])")
@@ -38,12 +48,12 @@ V = TypeVar("V")
 
 @dataclass(frozen=True)
 class Prompt:
-    """Fixed text comes first, so that the server can reuse its work on it."""
+    """The instructions and examples go first, so that a server can reuse its work on them."""
 
     system: str
     user: str
     examples: tuple[tuple[str, str], ...] = ()
-    """(user, assistant)"""
+    """Pairs of a user's message and the reply to it."""
 
     def messages(self) -> list[tuple[str, str]]:
         shots = [m for ask, reply in self.examples for m in (("user", ask), ("assistant", reply))]
@@ -61,21 +71,19 @@ class Reply(Generic[T]):
     completion: Completion
 
     def confidence(self, field: str) -> float | None:
-        """The model's probability for the value that it gave `field`, if the server tells. Of a
-        list, for whether it is empty."""
+        """The model's probability for the value that it gave `field`, or None if it is not known.
+
+        For a list, it is only the probability of the list being empty or not.
+        """
         logprobs = self.completion.logprobs
         text = "".join(token for token, _ in logprobs)
         value = re.search(rf'"{field}"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|(\w+|\[))', text)
         if not value:
             return None
         start, end = value.span(value.lastindex or 0)
-        total, position = 0.0, 0
-        for token, logprob in logprobs:
-            # The closing quote counts, so that half of a list is not as likely as all of it.
-            if position <= end and position + len(token) > start:
-                total += logprob
-            position += len(token)
-        return math.exp(total)
+        # The closing quote counts too, since the choice to end there is part of the value.
+        places = tokens_within(self.completion, start, end + 1)
+        return math.exp(sum(logprobs[place][1] for place in places))
 
 
 class Session:
@@ -103,7 +111,7 @@ class Session:
         return sense in self._backends and sense in self._backends[sense].senses
 
     def take_usage(self) -> Usage:
-        """What was used since the last time of asking."""
+        """The calls and tokens used since this was last called."""
         usage, self._usage = self._usage, Usage()
         return usage
 
@@ -117,14 +125,14 @@ class Session:
         *,
         think: bool = False,
     ) -> Reply[T]:
-        """Sample 0 is the likeliest reply. Any other is drawn warm, and the same each time."""
+        """Sample 0 is the likeliest reply. Any other is drawn at random, with a fixed seed."""
 
         def parse(completion: Completion) -> Reply[T]:
             try:
                 text = _FENCED.sub(r"\1", completion.text)
                 return Reply(schema.model_validate_json(text), completion)
             except ValidationError as error:
-                # Trying again would take minutes on a CPU, and most often end the same way.
+                # Asking a looping model again takes minutes on a CPU, and it mostly loops again.
                 if completion.cut_off and runs_on(completion.text):
                     raise RunOn(f"{self.name(role)} keeps repeating itself in a reply.") from error
                 first = error.errors()[0]
@@ -151,26 +159,40 @@ class Session:
         return self._attempts(role, request, lambda reply: reply.text, max_tokens)
 
     def chance_of_yes(self, role: Role, prompt: Prompt) -> float | None:
-        """From the first word's probability or, if the server gives none, from a few samples.
-        None if the model says neither yes nor no."""
-        votes = []
+        """The probability that the reply is yes, or None if the model says neither yes nor no.
+
+        If the server gives no log-probabilities, it is the share of a few samples that say yes.
+        """
+        votes: list[bool] = []
+        chance = None
         for sample in range(VOTES):
             request = replace(self._request(role, prompt, _VERDICT_TOKENS, sample), logprobs=True)
-            reply = self._attempts(role, request, lambda reply: reply, _VERDICT_TOKENS)
-            if not (word := re.match(r"\W*(yes|no)\b", reply.text, re.IGNORECASE)):
+            try:
+                reply = self._attempts(role, request, lambda reply: reply, _VERDICT_TOKENS)
+            except RunOn:
                 return None
-            votes.append(word[1].lower() == "yes")
-            told = [p for token, p in reply.logprobs if token.strip(' \n*"') == word[1]]
-            if told and not sample:
-                return math.exp(told[0]) if votes[0] else min(0.49, 1 - math.exp(told[0]))
-            if len(votes) > 1 and len(set(votes)) == 1:
+            if (vote := says_yes(reply.text)) is None:
+                return None
+            votes.append(vote)
+            chance = None if sample else probability_of_yes(reply)
+            if chance is not None or votes in ([True, True], [False, False]):
                 break
-        return sum(votes) / len(votes)
+        if chance is None:
+            chance = sum(votes) / len(votes)
+        return chance if votes[0] else min(chance, _MOST_FOR_A_NO)
 
     def perceive(self, instruction: str, media: Media, max_tokens: int) -> Completion:
-        """Free text about an image or a clip. It may be empty or cut off."""
+        """Free text about an image or a clip. It may be empty or cut off.
+
+        A reply that went round in circles until it was stopped is both, since none of it can be
+        trusted.
+        """
         request = Request([("user", instruction)], max_tokens, media=media)
-        return self._attempts(media.sense, request, lambda reply: reply, longest=max_tokens)
+        try:
+            reply = self._attempts(media.sense, request, lambda reply: reply, longest=max_tokens)
+        except RunOn:
+            return Completion("", 0, 0, cut_off=True)
+        return replace(reply, text="") if reply.cut_off and runs_on(reply.text) else reply
 
     def _request(self, role: Role, prompt: Prompt, max_tokens: int, sample: int) -> Request:
         if (needed := prompt.tokens() + max_tokens) > self.window(role):
@@ -184,6 +206,7 @@ class Session:
     def _attempts(
         self, role: Role, request: Request, parse: Callable[[Completion], V], longest: int
     ) -> V:
+        """Tries again after a bad reply, with `longest` tokens if the model itself was at fault."""
         retrying = Retrying(
             sleep=self._stop.sleep,
             stop=stop_after_attempt(ATTEMPTS),
@@ -215,11 +238,13 @@ class Session:
             ) from problem
 
     def _after_thinking(self, role: Role, request: Request) -> Completion:
-        """Some models think whatever they are told, and that spends the reply's tokens."""
+        """One reply without its thinking. A model that spends the reply's tokens on thinking,
+        although told not to, is asked again with more, and gets more from then on."""
         if request.think:
-            # Thinking that does not end in time is given up, and the model just replies.
+            # If the thinking loops or does not end in time, the model is asked again without it.
             with suppress(RunOn):
-                if (completion := self._with_room(role, request, THINKING)).text:
+                completion = self._with_room(role, request, ASKED_THINKING_TOKENS)
+                if completion.text:
                     return completion
             request = replace(request, think=False)
         if role not in self._thinkers:
@@ -227,21 +252,25 @@ class Session:
             if not (completion.thought and (completion.cut_off or not completion.text)):
                 return completion
             self._thinkers.add(role)
-        return self._with_room(role, request, ALLOWANCE)
+        return self._with_room(role, request, UNASKED_THINKING_TOKENS)
 
     def _with_room(self, role: Role, request: Request, tokens: int) -> Completion:
+        """Asks with up to `tokens` more for thinking, as far as the window allows."""
         spare = self.window(role) - sum(estimate_tokens(text) for _, text in request.messages)
         longest = max(request.max_tokens, min(request.max_tokens + tokens, spare * 3 // 4))
-        return without_thinking(
-            self._complete(role, replace(request, max_tokens=longest, until=""))
-        )
+        # The server would also stop at `until` within the thinking, so the text is cut here.
+        roomy = replace(request, max_tokens=longest, until="")
+        reply = without_thinking(self._complete(role, roomy))
+        if request.until:
+            return replace(reply, text=reply.text.lstrip().partition(request.until)[0])
+        return reply
 
     def _complete(self, role: Role, request: Request) -> Completion:
         self._stop.check()
         started = time.perf_counter()
         completion = Completion("", 0, 0)
         try:
-            completion = self._within_deadline(self._backends[role], request)
+            completion = wait_out(lambda: self._within_deadline(role, request), self._stop)
             return completion
         finally:
             usage = Usage(
@@ -262,7 +291,8 @@ class Session:
                     )
                 )
 
-    def _within_deadline(self, backend: Backend, request: Request) -> Completion:
+    def _within_deadline(self, role: Role, request: Request) -> Completion:
+        backend = self._backends[role]
         call = Stop(self._call_deadline, parent=self._stop)
         try:
             return within(math.inf, call, lambda: backend.complete(request, call))

@@ -16,6 +16,7 @@ from surefoot.models import address
 from surefoot.models.backend import Request
 from surefoot.models.connect import connect
 from surefoot.models.ollama import install
+from surefoot.models.session import Prompt, Session
 from surefoot.settings import Settings
 from surefoot.stop import Stop
 from tests.standins.server import LoopbackServer, Response
@@ -41,7 +42,7 @@ with process.start(process.ollama_on_path(), Settings()):
 """
 
 
-def write_program(folder, version="0.24.0", script=None):
+def write_program(folder, version="0.40.0", script=None):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "serve.py").write_text(SERVE)
     script = (
@@ -103,13 +104,22 @@ def test_an_outdated_ollama_host_is_refused(backends, ollama):
     with pytest.raises(ModelUnavailable, match=r"0\.21\.1 or later"):
         backends()
     ollama.version = "0.21.1-rc2"
-    assert backends()
+    assert backends(model="m")
+
+
+def test_no_ollama_is_installed_for_a_model_that_it_could_not_load(capsys):
+    with (
+        pytest.raises(ModelUnavailable, match=r"(?s)0\.30\.5 or later.*install\..*gemma4:e4b$"),
+        connect(Settings(), yes=True),
+    ):
+        pass
+    assert not capsys.readouterr().err and not Settings().cache.exists()
 
 
 def test_a_failed_install_names_the_other_way():
     with (
         pytest.raises(ModelUnavailable, match=r"Cannot install Ollama.*ollama\.com/download"),
-        connect(Settings()),
+        connect(Settings(model="m")),
     ):
         pass
     assert not install.installed_copy(Settings().cache)
@@ -172,6 +182,18 @@ def test_an_ollama_that_dies_at_once_is_quoted(path):
     write_program(path, script="echo 'Error: no libgomp' >&2; exit 1")
     with pytest.raises(ModelUnavailable, match="no libgomp"), connect(Settings()):
         pass
+
+
+@posix_only
+def test_a_started_ollama_that_has_died_is_not_waited_for(path):
+    write_program(path)
+    with connect(Settings()) as models:
+        pids = facts_of(models)["pids"]
+        for pid in pids[:2]:
+            psutil.Process(pid).kill()
+        assert not survivors(pids)
+        with pytest.raises(ModelUnavailable, match=r"has ended.*ollama-.*\.log"):
+            Session(models, 30, Stop(20)).write("plan", Prompt("Say hello.", "Hi"), 10)
 
 
 @posix_only

@@ -16,12 +16,12 @@ from surefoot.errors import (
     PromptTooLong,
     RunOn,
 )
+from surefoot.models.backend import Media
 from surefoot.models.session import ATTEMPTS, Prompt, Session
 from surefoot.stop import Stop
 from tests.standins.ollama import (
     CutOff,
     ErrorLine,
-    HangUp,
     HttpStatus,
     NoDone,
     Stall,
@@ -38,18 +38,6 @@ class Capital(BaseModel):
     city: str
 
 
-@pytest.fixture(params=["ollama", "openai"])
-def models(request, backends, ollama):
-    if request.param == "ollama":
-        return backends()
-    return backends(model={"name": "m", "provider": "openai", "base_url": f"{ollama.url}/v1"})
-
-
-@pytest.fixture
-def session(models):
-    return Session(models, 30, Stop())
-
-
 def ask(session, question="Peru?"):
     return session.ask("plan", Prompt("Name the capital.", question), Capital, 50)
 
@@ -63,9 +51,7 @@ def ask(session, question="Peru?"):
         "",
         ErrorLine(),
         NoDone({"city": "Quito"}),
-        HangUp(),
         HttpStatus(500),
-        HttpStatus(503, "server busy"),
     ],
     ids=repr,
 )
@@ -73,7 +59,7 @@ def test_a_bad_reply_is_asked_for_again(session, ollama, fault):
     ollama.brain = in_turn(fault, GOOD)
     assert ask(session).value.city == "Lima"
     first, second = ollama.requests
-    server_stumbled = isinstance(fault, ErrorLine | NoDone | HangUp | HttpStatus)
+    server_stumbled = isinstance(fault, ErrorLine | NoDone | HttpStatus)
     assert (first == second) is server_stumbled
     assert session.take_usage().calls == 2
 
@@ -108,12 +94,6 @@ def test_a_refusal_that_would_recur_is_not_retried(session, ollama, fault, error
         ask(session)
     assert raised.type is error
     assert len(ollama.requests) == 1
-
-
-def test_a_server_that_has_gone_is_reported_as_gone(session, ollama):
-    ollama.close()
-    with pytest.raises(ModelUnavailable, match="does not answer"):
-        ask(session)
 
 
 @pytest.mark.parametrize("fault", [Trickle(), Stall()], ids=["trickle", "stall"])
@@ -157,26 +137,6 @@ def test_a_reply_that_loops_is_stopped_while_it_streams(session, ollama, loop):
     assert len(ollama.requests) == 1
 
 
-@pytest.mark.parametrize(
-    ("replies", "chance"),
-    [
-        ([Tokens([("\n", -3), ("Yes", math.log(0.8)), (".", -1)])], 0.8),
-        ([Tokens([("No", math.log(0.9))])], 0.1),
-        (["Yes", "yes."], 1),
-        (["Yes", "No", "Yes"], 2 / 3),
-        (["No", "No"], 0),
-        (["Perhaps"], None),
-        (["Yes", "Nothing"], None),
-    ],
-)
-def test_the_chance_of_yes_is_its_probability_or_else_its_share_of_samples(
-    session, ollama, replies, chance
-):
-    ollama.brain = in_turn(*replies)
-    assert session.chance_of_yes("validate", Prompt("Yes or no?", "Lima?")) == pytest.approx(chance)
-    assert len(ollama.requests) == len(replies)
-
-
 def test_an_overlong_prompt_is_never_sent(session, ollama):
     with pytest.raises(PromptTooLong):
         ask(session, "word " * 20_000)
@@ -200,3 +160,15 @@ def test_calls_run_at_once_and_keep_their_own_replies(models, ollama):
     with ThreadPoolExecutor(16) as pool:
         replies = pool.map(lambda city: ask(Session(models, 30, Stop()), city), cities)
     assert [reply.value.city for reply in replies] == cities
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_kept"),
+    [("1.0 " * 5000, False), ("".join(f"| {n} | 0.00 | 0.00 | paid |\n" for n in range(60)), True)],
+    ids=["loop", "table"],
+)
+def test_a_picture_reading_is_stopped_only_if_it_is_stuck(connect_to, ollama, reply, is_kept):
+    ollama.capabilities = ("completion", "vision")
+    ollama.brain = in_turn(Trickle(reply, pause=0))
+    reading = Session(connect_to(), 30, Stop()).perceive("Copy.", Media("vision", b"PNG"), 4096)
+    assert (reading.text, reading.cut_off) == ((reply, False) if is_kept else ("", True))
