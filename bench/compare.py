@@ -4,13 +4,15 @@ import argparse
 import hashlib
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from bench.analysis import Records, draw, table
 from bench.suites import DEFAULT_DATA, SUITES, Case, cases, closed_web, half_of
-from bench.systems import NAMES, System, Systems, left_out
+from bench.systems import NAMES, System, Systems
 from surefoot.console import say
 from surefoot.errors import RunOn, SurefootError
 from surefoot.home import private_folder, write_atomically
@@ -18,7 +20,7 @@ from surefoot.results import Exchange, Result, Usage
 from surefoot.settings import load_settings
 
 
-def attempt(system: System, case: Case, path: Path, systems: Systems) -> None:
+def attempt(system: System, case: Case, path: Path) -> None:
     exchanges: list[Exchange] = []
     started = time.perf_counter()
     try:
@@ -27,7 +29,7 @@ def attempt(system: System, case: Case, path: Path, systems: Systems) -> None:
         result = Result.failure(error)
     if result.cause == "model_down":
         raise SurefootError(result.reason)
-    seconds = time.perf_counter() - started + systems.take_seconds_saved()
+    seconds = time.perf_counter() - started
     usage = sum((e.usage for e in exchanges), Usage(seconds=seconds))
     record = {
         "task_id": case.task_id,
@@ -45,12 +47,13 @@ def options() -> argparse.Namespace:
     add = parser.add_argument
     add("--model", help="default: the one in the settings")
     add("--suites", nargs="+", default=SUITES, help="folders of --data, or tasks files")
-    add("--systems", nargs="+", choices=NAMES, default=NAMES[:3])
+    add("--systems", nargs="+", choices=NAMES, default=NAMES[:2])
     add("--effort", choices=("low", "normal", "high"), default="normal")
     add("--half", type=int, choices=(1, 2), help="1 to tune on, 2 to report")
-    add("--skip", type=int, default=0, help="pass over the first so many")
     add("--limit", type=int, help="the first so many tasks of each suite, or of its half")
     add("--smolagents-limit", type=int, help="a lower limit for the slowest system")
+    add("--last", type=int, help="the last so many instead")
+    add("--workers", type=int, default=1, help="tasks at once, for a server that batches")
     add("--data", type=Path, default=DEFAULT_DATA)
     add("--name", default="run", help="a new name runs again; an old one resumes")
     add("--fresh", action="store_true", help="ask the model even what it was asked in other runs")
@@ -71,7 +74,7 @@ def main() -> None:
         suites = [
             [
                 replace(it, task=replace(it.task, effort=chosen.effort))
-                for it in suite[chosen.skip :]
+                for it in suite[-(chosen.last or 0) :]
             ]
             for suite in suites
         ]
@@ -84,13 +87,12 @@ def main() -> None:
             ]
             if to_do := [(case, path) for case, path in paths if not path.exists()]:
                 system = systems.get(name)
-                with left_out(name):
-                    for case, path in to_do:
-                        attempt(system, case, path, systems)
+                with ThreadPoolExecutor(chosen.workers) as pool:
+                    list(pool.map(partial(attempt, system), *zip(*to_do, strict=True)))
             for case, path in paths:
                 records.setdefault((case.suite, name), []).append(json.loads(path.read_text()))
-    print(f"Model: {settings.profile}\n\n{table(records)}")
-    draw(records, folder / "right-wrong.png")
+    print(f"Model: {settings.profile}\n\n{table(records, chosen.data)}")
+    draw(records, chosen.data, folder / "right-wrong.png")
     say(f"The chart, and each result with its prompts and replies, are in {folder}")
 
 

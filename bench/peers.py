@@ -5,26 +5,34 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
-from surefoot.errors import BadReply
+from surefoot.errors import BadReply, ToolError
+from surefoot.home import private_folder
 from surefoot.models.backend import Backend, Request
+from surefoot.models.session import Session
 from surefoot.models.specialists import CHECKER, RERANKER
 from surefoot.readers.formats import read
+from surefoot.readers.media.memo import FolderMemo
 from surefoot.readers.perception import Perception
 from surefoot.readers.render import render
 from surefoot.results import Exchange, Result, Task, Usage
 from surefoot.settings import Settings
+from surefoot.sources.library import is_sheet
 from surefoot.sources.lines import lines_of
-from surefoot.sources.source import Source
+from surefoot.sources.source import Source, Table
 from surefoot.stop import Stop
+from surefoot.tables.database import Database
 from surefoot.values.terms import terms
 from surefoot.web.browser import Browser
 
 Watch = Callable[[Exchange], None]
 SMOLAGENTS_STEPS = 4
 DIRECT_PAGES = 5
+CHUNKS = 5
+ONE_QUERY = "Write one DuckDB query over t1 that gives the answer. Reply with a ```sql block alone."
 DIRECT = (
     'First reason briefly. Then end with a line "FINAL ANSWER: ..." that gives the shortest exact'
     ' answer, or "unknown" if the material does not say.'
@@ -66,7 +74,9 @@ class Peers:
     def __init__(self, settings: Settings, backend: Backend) -> None:
         self._backend = backend
         self._browser = Browser(settings, keep=False)
-        self._perception = Perception(settings, None, {}, Stop())
+        blind = Session({}, settings.call_deadline, Stop())
+        memo = FolderMemo(private_folder(settings.home, "transcripts"))
+        self._perception = Perception(settings, lambda: blind, memo, Stop())
 
     def direct(self, task: Task, watch: Watch) -> Result:
         """No agent: all the material in one prompt, brief reasoning, and a final answer."""
@@ -81,10 +91,12 @@ class Peers:
             last = self._chat([("user", asked)], 30, watch).strip().partition("\n")[0]
         return _result(last.strip(' *"').removesuffix("."))
 
-    def rag(self, task: Task, watch: Watch) -> Result:
-        """BM25's best three chunks and one prompt."""
-        chunks = _chunks(task, [*self._attached(task), *self._pages(task, 1)])
-        context = "\n\n".join(best_chunks(task.question, chunks, 3))
+    def one_prompt(self, task: Task, watch: Watch) -> Result:
+        """One query for a sheet, and else BM25's five best chunks."""
+        sources = [*self._attached(task), *self._pages(task, 1)]
+        if len(sources) == 1 and is_sheet(sources[0]):
+            return self._one_query(task.question, sources[0].tables[0], watch)
+        context = "\n\n".join(best_chunks(task.question, _chunks(task, sources), CHUNKS))
         # Without a schema and an example a small model answers in sentences, and scores nothing.
         messages = [
             ("system", f"Answer from the text, in JSON. {ANSWER_RULE}"),
@@ -96,6 +108,19 @@ class Peers:
         schema = {"type": "object", "properties": answer, "required": ["answer"]}
         found = re.search(r'"answer":\s*"([^"]*)', self._chat(messages, 64, watch, schema))
         return _result(found[1] if found else "")
+
+    def _one_query(self, question: str, table: Table, watch: Watch) -> Result:
+        with closing(Database()) as database:
+            database.add("t1", table)
+            schema = database.describe("t1")[0]
+            prompt = f"{schema}\n\nQuestion: {question}\n\n{ONE_QUERY}"
+            reply = self._chat([("user", prompt)], 200, watch)
+            sql = (re.findall(r"```\w*\n(.*?)```", reply, re.DOTALL) or [reply])[0]
+            try:
+                rows = database.query(sql, Stop()).rows
+            except ToolError:
+                rows = []
+        return _result(rows[0][0].replace("NULL", "") if rows else "")
 
     def smolagents(self, task: Task, watch: Watch) -> Result:
         """Its CodeAgent with its own prompts, the material, pandas, and the web if that is on."""

@@ -17,10 +17,12 @@ from surefoot.runs.tasks import read_entries
 from surefoot.web import guard
 from tests.standins.web import FakeWeb, document
 
-SUITES = ("passages", "multihop", "tables", "arithmetic", "pages", "web")
+REAL_FILES = ("reports", "sheets", "manuals", "languages")
+OLDER = ("passages", "multihop", "tables", "arithmetic")
+SUITES = (*REAL_FILES, *OLDER, "pages", "web")
 PORT = int(os.environ.get("BENCH_PORT", 18471))
 """Addresses are in the prompts, and recorded replies are found by their prompt."""
-DEFAULT_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+DEFAULT_DATA = Path(__file__).resolve().parents[2] / "shared"
 _HTML = {"Content-Type": "text/html; charset=utf-8"}
 
 
@@ -31,6 +33,8 @@ class Case:
     task: Task
     answers: list[str]
     page_url: str | None
+    pages: list[int]
+    """Those that hold the evidence."""
 
 
 @contextmanager
@@ -47,10 +51,18 @@ def closed_web() -> Iterator[FakeWeb]:
         yield web
 
 
+def tasks_file(data: Path, suite: str) -> Path:
+    if suite.endswith(".jsonl"):
+        return Path(suite)
+    if not (found := sorted(data.glob(f"*/{suite}/tasks.jsonl"))):
+        raise SystemExit(f"No folder of {data} holds {suite}/tasks.jsonl.")
+    return found[0]
+
+
 def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:
     if suite == "web":
         return _on_the_web(cases(data, "multihop", web), web)
-    path = Path(suite) if suite.endswith(".jsonl") else data / suite / "tasks.jsonl"
+    path = tasks_file(data, suite)
     pages = {}
     labels = {line["task_id"]: line for line in _lines(path)}
     if suite == "pages":
@@ -63,11 +75,12 @@ def cases(data: Path, suite: str, web: FakeWeb) -> list[Case]:
         pages = {task_id: urls[line["page"]] for task_id, line in labels.items()}
     return [
         Case(
-            suite,
+            path.stem if suite.endswith(".jsonl") else suite,
             entry.task_id,
             entry.assignment(path.parent).task(web=suite == "pages", budget=None),
             entry.answers or [],
             pages.get(entry.task_id),
+            labels[entry.task_id].get("pages", []),
         )
         for entry in read_entries(path)
     ]

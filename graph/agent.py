@@ -7,8 +7,6 @@ from copy import copy
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.store.base import BaseStore
-from langgraph.store.memory import InMemoryStore
 from langgraph.types import Overwrite
 
 from graph.assembly import Assembly, assemble
@@ -97,12 +95,13 @@ class GraphAgent:
             start: Question | None = Question(question=task.question)
             config: RunnableConfig = {"configurable": {"thread_id": thread}}
             options: dict[str, Any] = {}
-            store: BaseStore = InMemoryStore()
+            sources: SourceStore | None = None
             kept: list[str] = []
             where = namespace(self._assembly.settings, thread)
             if thread:
                 saver, store = stack.enter_context(open_thread(self._assembly.settings, thread))
                 graph = graph.copy({"checkpointer": saver, "store": store})
+                sources = SourceStore(store, where)
                 options["durability"] = "sync"
                 with reading_a_thread():
                     saved = TaskState(**{"question": "", **graph.get_state(config).values})
@@ -113,7 +112,7 @@ class GraphAgent:
                 if saved.log and not saved.result:
                     start = None
                     log += saved.log
-            library = Library(SourceStore(store, where), stop, self._indexes)
+            library = Library(sources, stop, self._indexes)
             case = stack.enter_context(self._assembly.case(task, library, stop, watch, kept))
             # Each step costs something or ends a round, so the budget bounds the steps.
             config["recursion_limit"] = case.budget + 20

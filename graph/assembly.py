@@ -15,6 +15,7 @@ from surefoot.models.connect import connect
 from surefoot.models.session import Session
 from surefoot.models.specialists import Specialists, in_use
 from surefoot.readers.media.memo import FolderMemo
+from surefoot.readers.parsed import InFolder, InMemory, Parsed
 from surefoot.readers.perception import Downloads, Memo, Perception
 from surefoot.research.case import Case, Finder, Strategy
 from surefoot.research.meaning import Meaning
@@ -52,6 +53,13 @@ class Assembly:
     @cached_property
     def _retriever(self) -> Finder | None:
         return open_retriever(self.settings)
+
+    @cached_property
+    def _parsed(self) -> Parsed | None:
+        """A service's uploads reach no other request, so nothing of them is kept."""
+        if self._interface == "command":
+            return InFolder(private_folder(self.settings.home, "parsed"))
+        return InMemory() if self._interface in ("python", "mcp") else None
 
     def _finders(self, task: Task, warn: Callable[[str], None]) -> list[Finder]:
         corpus = corpus_search(
@@ -105,6 +113,7 @@ class Assembly:
                 kept,
                 notices,
                 Meaning(settings, library, stop).nearest,
+                self._parsed if task.files else None,
             )
 
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import get_args
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
@@ -13,13 +14,13 @@ from langgraph.store.sqlite import SqliteStore
 
 from surefoot.errors import SurefootError, UsageError
 from surefoot.home import private_folder
-from surefoot.research.log import Attempt, Chosen, Planned, Prepared, Retried, Verdict
+from surefoot.research.log import AnyEntry, Reason
 from surefoot.results import Result
 from surefoot.settings import Settings
 from surefoot.sources.source import Source, id_of
 
-FORMAT_VERSION = 2
-_STORED_TYPES = (Attempt, Chosen, Planned, Prepared, Result, Retried, Verdict)
+FORMAT_VERSION = 3
+_STORED_TYPES = (*get_args(get_args(AnyEntry)[0]), Reason, Result)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _SOURCES = ("sources",)
 Thread = tuple[BaseCheckpointSaver[str], BaseStore]
@@ -72,8 +73,8 @@ def _open_file(path: Path, serde: JsonPlusSerializer) -> Iterator[Thread]:
             version = steps.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT_VERSION:
                 raise UsageError(f"{path} was written by a newer Surefoot. Upgrade this one.")
-            if version == 1:
-                # Its notes cannot be turned into a log. The sources stay, and research restarts.
+            if 0 < version < FORMAT_VERSION:
+                # Its steps cannot be turned into today's. The sources stay, and research restarts.
                 steps.executescript("DROP TABLE IF EXISTS writes; DROP TABLE IF EXISTS checkpoints")
             steps.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             steps.isolation_level = "IMMEDIATE"

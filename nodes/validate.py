@@ -3,11 +3,11 @@
 from langgraph.runtime import Runtime
 
 from state import MAX_EXTRA_ROUNDS, TaskState, Update
-from surefoot.research import endings
+from surefoot.research import outcome
 from surefoot.research.case import Case
+from surefoot.research.judge import leader
 from surefoot.research.log import Verdict
 from surefoot.research.steps import take_step
-from surefoot.research.tally import leader
 
 
 def validate(state: TaskState, runtime: Runtime[Case]) -> Update:
@@ -16,13 +16,13 @@ def validate(state: TaskState, runtime: Runtime[Case]) -> Update:
     best = candidate.best
 
     def judge(case: Case) -> Verdict:
-        judged = {"answer": best.answer, "support": candidate.support, "lines": best.lines}
+        judged = {"answer": best.answer, "basis": best.basis, "lines": best.lines}
         verdict = case.strategy.validator(candidate, case)
         return verdict.model_copy(update=judged | {"cost": case.strategy.call_cost})
 
     verdict, case = take_step(runtime.context, state.log, judge)
-    if verdict.accepted:
-        return {"log": [verdict], "result": endings.answer(best, case)}
+    if not verdict.reason:
+        return {"log": [verdict], "result": outcome.answer(candidate, verdict, case)}
     if state.extra_rounds == MAX_EXTRA_ROUNDS:
-        return {"log": [verdict], "result": endings.abstention(case)}
+        return {"log": [verdict], "result": outcome.abstention(case)}
     return {"log": [verdict]}

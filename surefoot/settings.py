@@ -51,7 +51,7 @@ class ModelSpec(Group):
 
     name: str = Field(min_length=1)
     """An Ollama tag, `hf:ORG/NAME`, `tiny`, `reader`, or the id that another server knows."""
-    provider: Literal["ollama", "openai", "huggingface"] = "ollama"
+    provider: str = "ollama"
     """`openai` is any OpenAI-compatible server; `huggingface` is Inference Providers."""
     base_url: str | None = None
     """The server's address up to and including `/v1`."""

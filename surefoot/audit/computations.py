@@ -7,22 +7,38 @@ from typing import Literal
 
 from surefoot.results.records import Record
 from surefoot.sources.ranking import LineRef
+from surefoot.values.dates import MONTHS
 from surefoot.values.matching import find, tokens
-from surefoot.values.numbers import Number
+from surefoot.values.numbers import ORDINALS, Number, numbers_in
 
 Constant = str | Decimal
 VERDICTS = ("yes", "no", "true", "false")
+_BY_NAME = ORDINALS | {name.lower(): n for n, name in enumerate(MONTHS, 1)}
+
+
+class Input(Record):
+    """A figure that a formula took from a table."""
+
+    name: str
+    line: LineRef
+    column: int
+    value: Decimal
+    """In ones, and with its sign."""
 
 
 class Computation(Record):
-    language: Literal["python", "sql"]
+    language: Literal["python", "sql", "formula"]
     code: str
-    output: str
-    """The id of the source that holds it."""
+    output: str = ""
+    """The id of the source that holds what it printed. A formula prints nothing."""
     value: str = ""
-    """The one value or list that it gave. Empty if it gave more."""
+    """The one value, list or small table that it gave."""
+    is_table: bool = False
+    headers: list[str] = []
+    """Those of the columns that it read."""
     lines: list[LineRef] = []
     """The lines that its data came from."""
+    inputs: list[Input] = []
     tables: list[str] = []
     files: list[str] = []
     assumptions: list[str] = []
@@ -30,9 +46,11 @@ class Computation(Record):
     fault: str = ""
     """Why its output can ground no answer."""
     doubt: str = ""
-    """Why its output is not yet an answer."""
-    doubts: list[str] = []
+    """Why only a reading of the whole table can confirm it, and no second query."""
+    ambiguities: list[str] = []
     """What it depends on that may have been misread or left out."""
+    tie: str = ""
+    """Says so if the winner that it picks has an equal."""
     other_values: list[str] = []
     """What it gives if those go another way."""
     warnings: list[str] = []
@@ -48,12 +66,11 @@ class Premises:
         texts: dict[LineRef | None, str] = {None: question}
         texts.update(lines.items())
         self._keys = {ref: _keys(text) for ref, text in texts.items()}
+        self.has_percentage = any(it.unit == "%" for it in numbers_in(question) if it.value < 1900)
+        """Whether the question states one, which code may have to divide by 100."""
 
     def __contains__(self, constant: Constant) -> bool:
         return bool(self._holders(constant))
-
-    def is_asked(self, number: Decimal) -> bool:
-        return number in self._keys[None]
 
     def lines_of(self, constants: Iterable[Constant]) -> list[LineRef]:
         return list(dict.fromkeys(ref for it in constants for ref in self._holders(it) if ref))
@@ -84,8 +101,10 @@ def _parts(text: str) -> Iterable[Constant]:
 
 
 def _keys(text: str) -> set[Constant]:
-    """Its words, and its numbers as code may write them: 15% also as 0.15, 0.85 and 1.15."""
+    """Its words, and its numbers as code may write them: 15% also as 0.15, 0.85 and 1.15,
+    and "third" and "March" as 3."""
     keys = set(_parts(text))
+    keys |= {Decimal(n) for word, n in _BY_NAME.items() if word in keys}
     for number in (token.key for token in tokens(text) if isinstance(token.key, Number)):
         keys.add(number.value / number.scale)
         if number.unit == "%":

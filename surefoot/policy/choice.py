@@ -12,7 +12,9 @@ from surefoot.results import Decision, Score
 NU = 2
 """The prior counts as this many attempts."""
 LAMBDA = 1.4
+"""What spending the whole budget is worth, in the units of `WEIGHTS`."""
 GAMMA = 0.5
+"""The share of the next step's gain that counts for the step that makes it possible."""
 WEIGHTS: dict[Goal, float] = {"evidence": 0.5, "candidate": 0.6, "verdict": 1.0, "guess": 1e-6}
 """A guess comes after all else, and spends only what would be left over."""
 
@@ -57,12 +59,12 @@ def _affordable(operation: Operation, situation: Situation) -> bool:
 
 
 def _score(operation: Operation, situation: Situation) -> Score:
-    family = [it.success for it in situation.outcomes if it.family == operation.family]
-    # A chain's next link is no less likely for the links before it: patience alone ends one.
-    shared = family if operation.goal == "candidate" else []
-    chance = (NU * operation.prior + sum(shared)) / (NU + len(shared))
+    # Where attempts at a candidate have failed, the next is less likely to succeed. A search is no
+    # less likely for the searches before it, so only its patience ends it.
+    tried = _on_the_same_material(situation.outcomes) if operation.goal == "candidate" else []
+    chance = (NU * operation.prior + sum(tried)) / (NU + len(tried))
     strikes = _strikes(operation, situation.outcomes)
-    # A route with no patience gives the same reply each time.
+    # A route that gets one try would give the same reply to another, whatever the effort.
     patience = operation.patience + situation.level.patience * (operation.patience > 1)
     if operation.goal == "candidate":
         chance *= situation.level.resample ** int(strikes) * (strikes < patience)
@@ -83,9 +85,15 @@ def _score(operation: Operation, situation: Situation) -> Score:
     )
 
 
+def _on_the_same_material(outcomes: Sequence[Outcome]) -> list[bool]:
+    start = max((n + 1 for n, it in enumerate(outcomes) if it.news != "none"), default=0)
+    return [it.success for it in outcomes[start:] if it.success is not None]
+
+
 def _strikes(operation: Operation, outcomes: Sequence[Outcome]) -> Fraction:
-    """New evidence clears them. A lead clears a reader's, but costs a seeker a third of one:
-    it could go on opening pages for ever."""
+    """How many tries an operation has used up. New evidence resets the count. Opening a new page
+    resets it for the routes that read. A search counts that as a third of a try, so that it cannot
+    open pages for ever."""
     strikes = Fraction(0)
     for outcome in outcomes:
         if outcome.news == "evidence" or (outcome.news == "lead" and operation.goal != "evidence"):

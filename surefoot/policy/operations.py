@@ -7,17 +7,24 @@ Goal = Literal["evidence", "candidate", "verdict", "guess"]
 News = Literal["evidence", "lead", "none"]
 """A lead is something not seen before, such as a new page, from which nothing is noted yet."""
 
+TOKENS_A_UNIT = 400
+WRITTEN_WEIGHT = 4
+"""On a CPU, writing a token takes about as long as reading four."""
 MODEL_CALL = 2
+"""For a short request."""
 LOCAL_SEARCH = 1
 SPECIALIST = 1
 WEB_CALL = 4
 
 
+def cost_of(sent: int, written: int) -> int:
+    """A request's tokens, in units of the budget."""
+    return -(-(sent + WRITTEN_WEIGHT * written) // TOKENS_A_UNIT)
+
+
 @dataclass(frozen=True)
 class Operation:
     name: str
-    family: str
-    """Operations of one family share their outcomes."""
     goal: Goal
     cost: int
     """The most that it can cost."""
@@ -32,6 +39,6 @@ class Operation:
 @dataclass(frozen=True)
 class Outcome:
     operation: str
-    family: str
-    success: bool
+    success: bool | None
+    """Whether it gave a candidate that still stands. None if it sought none."""
     news: News = "none"

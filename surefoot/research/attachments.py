@@ -13,7 +13,8 @@ from surefoot.corpus.tables import is_hidden
 from surefoot.corpus.walk import list_files
 from surefoot.errors import UnreadableFile
 from surefoot.readers.files import MAX_FILE_BYTES, load_attachment
-from surefoot.readers.formats import can_read, read
+from surefoot.readers.formats import can_read
+from surefoot.readers.parsed import Parsed, read_once
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
 from surefoot.sources.source import Source
@@ -79,7 +80,9 @@ def loaded(entries: Sequence[Entry]) -> Iterator[Attachment]:
             yield FolderFile(entry.name, b"", str(error))
 
 
-def read_all(files: Iterable[Attachment], perception: Perception) -> tuple[list[Source], list[str]]:
+def read_all(
+    files: Iterable[Attachment], perception: Perception, parsed: Parsed | None = None
+) -> tuple[list[Source], list[str]]:
     """The sources, and notes on the files of a folder that were not read."""
     sources: list[Source] = []
     unread: dict[str, list[str]] = {}
@@ -89,7 +92,7 @@ def read_all(files: Iterable[Attachment], perception: Perception) -> tuple[list[
         try:
             if isinstance(file, FolderFile) and file.trouble:
                 raise UnreadableFile(f"{file.name}: {file.trouble}")
-            found = read(file, perception)
+            found = read_once(file, perception, parsed)
         except UnreadableFile as error:
             if not isinstance(file, FolderFile):
                 raise

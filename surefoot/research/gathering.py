@@ -41,9 +41,8 @@ def gather(queries: Sequence[str], case: Case, *, as_of: str, papers: bool = Fal
     hits = _hits(queries, papers, case)
     _open([*named_in(case.task.question), *hits], PAGES, date, found, case)
     _open(_linked(queries, found, case), LINKS, date, found, case)
-    # An extract is of today's page, and adds nothing to a page that is open.
-    read = {case.library.source(key).origin for key in [*case.ids("page"), *found.opened]}
-    extracts = [extract(hit) for url, hit in hits.items() if url not in read and not date]
+    # An extract is of today's page, so it is of no use for a past date.
+    extracts = [] if date else list(map(extract, hits.values()))
     found.opened |= dict.fromkeys(case.library.add(extracts[:EXTRACTS]), "snippet")
     return found
 
@@ -74,7 +73,7 @@ def _open(
             url, case.perception, date=date, benchmark=task.benchmark, question=task.question
         )
 
-    done = {*case.visited, *found.visited}
+    done = {*found.visited, *(url for it in case.searches for url in it.visited)}
     chosen = [url for url in dict.fromkeys(urls) if f"{date or ''} {url}" not in done][:most]
     found.visited += [f"{date or ''} {url}" for url in chosen]
     for outcome in _at_once(visit, chosen):

@@ -1,47 +1,39 @@
-"""The gate between what a route says and the tally. Only code decides what grounds an answer."""
+"""What code makes of an answer: whether lines hold it, code gave it, or it follows from lines."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from surefoot.audit.computations import VERDICTS, Computation
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
-from surefoot.research.log import TWO_ROUTES, TWO_SAMPLES, Attempt, Proposal, weakened
-from surefoot.research.misreading import cleared
+from surefoot.research.log import Missed, Proposal, Proposed
+from surefoot.research.table_checks import cleared
 from surefoot.sources.ranking import ASIDE, LineRef
+from surefoot.sources.scales import scale_of
+from surefoot.sources.source import Table
 from surefoot.sources.view import View
-from surefoot.values.dates import dates_in
 from surefoot.values.equality import agree, quantity
-from surefoot.values.form import Form
 from surefoot.values.formatting import format_answer, tidy
-from surefoot.values.matching import Span, find, find_all, items_of, tokens
-from surefoot.values.numbers import Number, numbers_in
-from surefoot.values.terms import STOP_WORDS, fold, terms
-from surefoot.values.units import unit_among
+from surefoot.values.matching import find, items_of, tokens
+from surefoot.values.numbers import Number, as_number, numbers_in
+from surefoot.values.quoting import in_another_unit, locate
+from surefoot.values.terms import fold, terms
+
+MAX_DERIVED_WORDS = 12
+SPELL_OUT = "Write the words in full, with no abbreviation. Reply with them alone."
 
 
-def proposing(
-    said: str, cited: Sequence[LineRef], view: View, case: Case, confidence: float | None = None
-) -> Attempt:
+def proposing(said: str, cited: Sequence[LineRef], view: View, case: Case) -> Proposed | Missed:
     """Every answer that a model gives in words passes through here."""
     if tidy(said).lower() in ("", "unknown"):
-        return Attempt(
-            summary=f"no answer in {len(view.refs)} lines", declined=True, shown=view.refs
-        )
+        return Missed(summary=f"no answer in {len(view.refs)} lines", shown=view.refs)
     # Unasked, a name's initials stay.
     shortened = r"[^\W\d]\." if case.plan.form.words else r"[^\W\d]{2}\."
     if case.plan.form.unabbreviated and re.search(shortened, tidy(said)):
-        prompt = Prompt(
-            "Write the words in full, with no abbreviation. Reply with them alone.", said
-        )
-        spelt = tidy(case.models.write("research", prompt, 40))
+        spelt = tidy(case.models.write("research", Prompt(SPELL_OUT, said), 40))
         said = spelt if locate(spelt, said, case.plan.form) else said
-    proposal = ground(said, cited, view.best_first, case)
-    proposal = proposal.model_copy(update={"confidence": confidence})
-    attempt = Attempt(proposal=proposal, shown=view.refs)
-    # Asked whether two things are alike, a model may name what they share, and approve of that.
-    is_beside = case.plan.answer_type == "yes_no" and not is_choice(proposal.answer, case)
-    return weakened(attempt) if is_beside else attempt
+    return Proposed(proposal=ground(said, cited, view.best_first, case), shown=view.refs)
 
 
 def is_choice(answer: str, case: Case) -> bool:
@@ -50,155 +42,169 @@ def is_choice(answer: str, case: Case) -> bool:
 
 
 def ground(said: str, cited: Sequence[LineRef], on_view: Sequence[LineRef], case: Case) -> Proposal:
-    """A wrong line number is mended if the answer stands in another line `on_view`."""
-    return cleared(_ground(said, cited, on_view, case), case)
-
-
-def _ground(
-    said: str, cited: Sequence[LineRef], on_view: Sequence[LineRef], case: Case
-) -> Proposal:
+    """If the cited lines lack the answer, any other line `on_view` may hold it."""
     said, library = tidy(said), case.library
     # A title's aside, as in "Mirage (film)", only tells its source from another.
     if any(said == library.source(key).title for key, _ in on_view):
         said = ASIDE.sub("", said) or said
-    for ref in (*cited, *on_view):
-        computation = case.computations.get(ref[0])
-        if computation and agree(_final(said, [], case), _final(computation.value, [], case)):
-            return computed(computation, case)
-    for ran in filter(None, (case.computations.get(key) for key, _ in cited)):
-        if ran.fault or (find(said, ran.code) and not find(said, case.task.question)):
-            why = ran.fault or "it spells the answer out"
-            return Proposal(
-                answer=said, fault=f"It rests on code that is no evidence: {why}.", weight=0
-            )
+    if from_code := _from_output(said, cited, on_view, case):
+        return from_code
     # Of an output, only its value has been checked. Any other line of it is a premise at most.
     pool = [ref for ref in (*cited, *on_view) if ref[0] not in case.computations]
     # A "no" somewhere in a sentence is not that sentence's answer to the question.
     holders = [] if said.lower() in VERDICTS else _holders(said, pool, case)
     lines = list(dict.fromkeys([*holders, *cited]))
-    if not holders:
-        return _inferred(_final(said, lines, case), lines, case)
-    text = library.line(holders[0]).text
-    span = locate(said, text, case.plan.form)
-    stated = text[slice(*span)] if span else said
-    # A model may drop the source's accents.
-    said = stated if fold(stated) == fold(said) and not stated.isascii() else said
-    if fault := _in_another_unit(text, span, case.plan.form):
-        return Proposal(answer=said, fault=fault, lines=lines, weight=0)
-    in_table = any(library.line(ref).kind != "text" for ref in holders)
-    return Proposal(
-        answer=_final(said, lines, case),
-        basis="perceived" if any(library.line(ref).perceived for ref in holders) else "quoted",
-        lines=lines,
-        needs=_needed_for_cell(said, holders[0], on_view, case) if in_table else 1.0,
-    )
-
-
-def _needed_for_cell(said: str, ref: LineRef, on_view: Sequence[LineRef], case: Case) -> float:
-    """In nearly any table a wrong count also stands in some cell, and a part of a table has its own
-    greatest and least. Either is seldom in a row that the question singles out."""
-    library, number = case.library, quantity(said)
-    table = set(library.block(ref[0], library.line(ref).block))
-    if table <= set(on_view) and not (number and number[0].value <= len(table)):
-        return TWO_SAMPLES
-    asked = set(terms(case.task.question))
-    shared = {it: asked & set(terms(library.line(it).text)) for it in {ref, *table & {*on_view}}}
-    is_singled_out = not any(shared[ref] <= words for it, words in shared.items() if it != ref)
-    return TWO_SAMPLES if shared[ref] and is_singled_out else TWO_ROUTES
+    proposal = _quoted(said, holders, lines, case) if holders else _derived(said, lines, case)
+    # A row that the question does not single out was picked by comparing or counting rows.
+    rows = [ref for ref in (holders[:1] or lines) if library.line(ref).kind == "row"]
+    if any(not set(_table_of(ref, case)) <= set(on_view) for ref in rows):
+        if not is_singled_out(rows[0], case):
+            return _refused(proposal, "It rests on a part of a table. Only a query covers it all.")
+    elif not proposal.basis and quantity(proposal.answer) and not holders:
+        proposal = proposal.model_copy(update={"is_worked_out": True})
+    elif holders and rows and not is_singled_out(rows[0], case):
+        number = as_number(said)
+        if number and number.value <= len(_table_of(rows[0], case)):
+            why = "It may be a count, and in nearly any table a count also stands in some cell."
+            return _refused(proposal, why).model_copy(update={"is_worked_out": True})
+        basis = proposal.basis and "derived"
+        proposal = proposal.model_copy(update={"basis": basis, "is_worked_out": True})
+    return cleared(proposal, case)
 
 
 def computed(computation: Computation, case: Case) -> Proposal:
     verdict = {"true": "yes", "false": "no"}.get(computation.value.lower())
     keeps_spelling = any(name.endswith(".py") for name in computation.files)
-    answer = _final(verdict if verdict and not keeps_spelling else computation.value, [], case)
-    if computation.fault:
-        fault = f"That output is no evidence: {computation.fault}."
-        return Proposal(answer=answer, fault=fault, weight=0)
-    has_premises = computation.lines or computation.tables or computation.files
-    if computation.assumptions and not (has_premises or case.plan.stands_alone):
-        fault = f"{computation.assumptions[0]} is in neither the question nor a line."
-        return Proposal(answer=answer, fault=fault, weight=0)
+    value = verdict if verdict and not keeps_spelling else computation.value
+    # The code and the columns that it read tell whether the value is in the asked scale already.
+    context = "\n".join([value, computation.code, *computation.headers])
     proposal = Proposal(
-        answer=answer,
+        answer=value if computation.is_table else format_answer(value, case.plan.form, context),
         basis="computed",
         lines=computation.lines,
         computation=computation,
-        needs=TWO_ROUTES if computation.assumptions or computation.doubt else TWO_SAMPLES,
     )
+    if computation.fault:
+        return _refused(proposal, f"That output is no evidence: {computation.fault}.")
+    if computation.tie:
+        return _refused(proposal, computation.tie).model_copy(update={"is_ambiguous": True})
     return cleared(proposal, case)
 
 
-def locate(item: str, text: str, form: Form) -> Span | None:
-    """Also as a number, a date or a name in the form that the question asks for."""
-    for span in find_all(item, text):
-        if form.name_part or not _ends_a_longer_name(text, span):
-            return span
-    if form.unabbreviated:
-        words = [rf"(?:{re.escape(w)}|{_shortened(w)})" for w in item.split() if len(w) < 40]
-        if found := re.search(rf"\b{' '.join(words)}(?!\w)", text, re.IGNORECASE):
-            return found.span()
-    if not form.words:
-        return None
-    spans = [span for _, span in dates_in(text)] + [(n.start, n.end) for n in numbers_in(text)]
-    wanted = format_answer(item, form)
-    return next((s for s in spans if format_answer(text[slice(*s)], form, text) == wanted), None)
+def in_form(said: str, lines: Sequence[LineRef], case: Case) -> str:
+    library = case.library
+    headings = [library.line(ref).heading for ref in lines]
+    evidence = library.text(it for ref in lines for it in (*library.header(ref), ref))
+    return format_answer(said, case.plan.form, "\n".join([*headings, evidence]))
 
 
-def _shortened(word: str) -> str:
-    """Its first letter, any of the others in order, and a full stop."""
-    return re.escape(word[0]) + "".join(f"{re.escape(letter)}?" for letter in word[1:]) + r"\."
+def _refused(proposal: Proposal, why: str) -> Proposal:
+    return proposal.model_copy(update={"basis": None, "fault": why})
 
 
-def _ends_a_longer_name(text: str, span: Span) -> bool:
-    """As "Virginia" does in "West Virginia"."""
-    before = re.search(r"([^\W\d]+) \Z", text[max(0, span[0] - 30) : span[0]])
-    both_capitals = before and before[1][0].isupper() and text[span[0]].isupper()
-    is_one_word = " " not in text[slice(*span)]
-    return bool(before and both_capitals and is_one_word and before[1].lower() not in STOP_WORDS)
+def _from_output(
+    said: str, cited: Sequence[LineRef], on_view: Sequence[LineRef], case: Case
+) -> Proposal | None:
+    for ref in (*cited, *on_view):
+        ran = case.computations.get(ref[0])
+        if ran and agree(in_form(said, [], case), in_form(ran.value, [], case)):
+            return computed(ran, case)
+    for ran in filter(None, (case.computations.get(key) for key, _ in cited)):
+        if ran.fault or (find(said, ran.code) and not find(said, case.task.question)):
+            why = ran.fault or "it spells the answer out"
+            return Proposal(answer=said, fault=f"It rests on code that is no evidence: {why}.")
+    return None
 
 
 def _holders(answer: str, pool: Sequence[LineRef], case: Case) -> list[LineRef]:
-    """The line that holds the answer, or a line for each of its items."""
-    number = quantity(answer)
-    for items in (
-        [answer],
-        [answer[: number[0].end]] if number and not number[0].unit else [],
-        items_of(answer),
-    ):
-        found = [
-            next((r for r in pool if locate(it, case.library.line(r).text, case.plan.form)), None)
-            for it in items
-        ]
-        if found and all(found):
-            return list(filter(None, found))
-    return []
+    """The line that holds the answer, or a line for each item of a list."""
+
+    def holding(*items: str) -> LineRef | None:
+        return next((it for it in pool if all(_stated(item, it, case) for item in items)), None)
+
+    items = items_of(answer)
+    if line := holding(answer) or (len(items) > 1 and holding(*items)):
+        return [line]
+    # "Marks and Spencer" may be one name, so its halves are not sought in two lines.
+    found = [holding(it) for it in items] if re.search("[,;]", answer) else []
+    return list(filter(None, found)) if all(found) else []
 
 
-def _in_another_unit(text: str, span: Span | None, form: Form) -> str:
-    asked = unit_among(form.unit)
-    given = next((n.unit for n in numbers_in(text) if span and n.start == span[0]), "")
-    differs = asked and given and asked != given
-    return f"The line gives it in {given}, and the question asks for {asked}." if differs else ""
+def _stated(item: str, ref: LineRef, case: Case) -> str:
+    """The item as the line has it, with the scale of a table's figures. Empty if it lacks it."""
+    line, form = case.library.line(ref), case.plan.form
+    number = quantity(item)
+    if line.kind == "row" and number:
+        table = case.library.source(ref[0]).blocks[line.block]
+        assert isinstance(table, Table)
+        for column, cell in enumerate(map(str, table.rows[line.row])):
+            figure = next(numbers_in(cell), None)
+            if figure and figure.scale == 1 and (scale := scale_of(table, line.row, column)):
+                full = f"{cell[figure.start : figure.end]} {scale}"
+                is_printed = number[0].scale == 1 and figure.equals(number[0])
+                if is_printed or agree(format_answer(item, form), format_answer(full, form)):
+                    return full
+        # What a cell counts is said in its header.
+        item = item if number[0].unit else item[: number[0].end]
+    span = locate(item, line.text, form)
+    return line.text[slice(*span)] if span else ""
 
 
-def _inferred(answer: str, cited: list[LineRef], case: Case) -> Proposal:
-    fault = ""
-    premises = " ".join([case.task.question, *(case.library.line(ref).text for ref in cited)])
+def _quoted(said: str, holders: list[LineRef], lines: list[LineRef], case: Case) -> Proposal:
+    library, form = case.library, case.plan.form
+    stated, text = _stated(said, holders[0], case), library.line(holders[0]).text
+    # A model may drop the source's accents, or the scale of a table.
+    if (fold(stated) == fold(said) and not stated.isascii()) or (stated and stated not in text):
+        said = stated
+    is_perceived = any(library.line(ref).perceived for ref in holders)
+    proposal = Proposal(
+        answer=in_form(said, lines, case),
+        # That a line names one of the question's own options does not make it the right one.
+        basis="derived" if is_choice(said, case) else "perceived" if is_perceived else "quoted",
+        lines=lines,
+        stated=said if stated in text else stated,
+    )
+    if fault := in_another_unit(said, text, form):
+        return _refused(proposal, fault)
+    return _refused(proposal, fault) if (fault := _misfit(said, case)) else proposal
+
+
+def _derived(said: str, cited: list[LineRef], case: Case) -> Proposal:
+    answer = in_form(said, cited, case)
+    proposal = Proposal(answer=answer, basis="derived", lines=cited, stated=answer)
+    premises = f"{case.task.question}\n{case.library.text(cited)}"
     numbers = [answer[it.start : it.end] for it in tokens(answer) if isinstance(it.key, Number)]
-    if not answer or len(answer.split()) > 12:
-        fault = "It is no short answer that a line holds."
-    elif quantity(answer) or not all(find(number, premises) for number in numbers):
-        fault = "A number must stand in a cited line, or come from code that ran."
-    elif not cited and not case.plan.stands_alone:
-        fault = "It is in no line, and no line is cited that it follows from."
-    if fault:
-        return Proposal(answer=answer, fault=fault, lines=cited)
-    # Lines that are silent on the matter read as a no, unless a route that may decline agrees.
-    needs = TWO_ROUTES if answer.lower() == "no" and cited else TWO_SAMPLES
-    return Proposal(answer=answer, basis="derived", lines=cited, needs=needs)
+    if not answer or (len(answer.split()) > MAX_DERIVED_WORDS and not case.plan.form.is_list):
+        return _refused(proposal, "It is no short answer that a line holds.")
+    if quantity(answer) or not all(find(number, premises) for number in numbers):
+        return _refused(
+            proposal, "A number must stand in a cited line, or come from code that ran."
+        )
+    if not cited and not case.stands_alone:
+        return _refused(proposal, "It is in no line, and no line is cited that it follows from.")
+    if cited and not is_choice(answer, case) and not _scripts(answer) <= _scripts(premises):
+        return _refused(proposal, "It is not in the language of its source.")
+    return _refused(proposal, fault) if (fault := _misfit(answer, case)) else proposal
 
 
-def _final(said: str, lines: Sequence[LineRef], case: Case) -> str:
-    library = case.library
-    evidence = [library.line(it).text for ref in lines for it in (*library.header(ref), ref)]
-    return format_answer(said, case.plan.form, "\n".join(evidence))
+def _misfit(answer: str, case: Case) -> str:
+    """Asked whether two things are alike, a model may name what they share, and approve of that."""
+    if case.plan.kind == "yes_no" and not is_choice(answer, case):
+        return "A yes or a no is asked for."
+    return ""
+
+
+def _scripts(text: str) -> set[str]:
+    return {unicodedata.name(it, "").partition(" ")[0] for it in set(text) if it.isalpha()}
+
+
+def _table_of(row: LineRef, case: Case) -> list[LineRef]:
+    return case.library.block(row[0], case.library.line(row).block)
+
+
+def is_singled_out(row: LineRef, case: Case) -> bool:
+    """Whether the row has words of the question that no other row of its table has all of."""
+    index, asked = case.library.index(row[0]), set(terms(case.task.question))
+    own = asked & set(terms(case.library.line(row).text))
+    rows = {n for _, n in _table_of(row, case) if index.lines[n].kind == "row"}
+    return bool(own) and rows.intersection(*(index.postings[it] for it in own)) == {row[1]}

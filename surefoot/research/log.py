@@ -1,30 +1,45 @@
 """The log: one frozen record a step. It holds ids and line references, never a source's text."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from enum import StrEnum
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
 from surefoot.audit.computations import Computation
 from surefoot.policy.operations import News
-from surefoot.results import Abstention, Basis, Decision, Usage
+from surefoot.results import Basis, Decision, Usage
 from surefoot.results.records import Record
 from surefoot.sources.ranking import LineRef
 from surefoot.tools.tool import Kind
-from surefoot.values.form import Form
+from surefoot.values.form import AnswerKind, Form
 
-AnswerType = Literal["name", "number", "date", "yes_no", "list", "phrase"]
-Approach = Literal["look up", "link", "calculate", "solve"]
-TWO_SAMPLES, TWO_ROUTES = 1.5, 2.0
-"""Support."""
+
+class Reason(StrEnum):
+    """Why a value is not the answer."""
+
+    UNGROUNDED = "ungrounded"
+    AMBIGUOUS = "ambiguous"
+    """It depends on how the files are read, or it ties with another value."""
+    UNCONFIRMED = "unconfirmed"
+    DISPUTED = "disputed"
+    REFUSED = "refused"
+    UNSURE = "unsure"
+    BEYOND_MODEL = "beyond_model"
 
 
 class Plan(Record):
-    answer_type: AnswerType = "phrase"
-    approach: Approach = "look up"
+    """What the question alone tells. It steers research, and loosens no check."""
+
+    kind: AnswerKind = "phrase"
     form: Form = Form()
+    page: int = 0
+    """The page that the question names; -1 for the last."""
+    about_a_picture: bool = False
     stands_alone: bool = False
-    """The question holds all that its answer takes, and so is its own premise."""
+    """The question seems to hold all that its answer takes, so the web is not searched first."""
+    wording: str = ""
+    """How a document might put the answer, to rank its lines by."""
 
 
 class Proposal(Record):
@@ -33,16 +48,18 @@ class Proposal(Record):
     answer: str
     basis: Basis | None = None
     """None if nothing grounds it."""
-    fault: str = ""
     lines: list[LineRef] = []
     """Those that hold the answer come first."""
+    stated: str = ""
+    """The answer as its line has it, before any change of form."""
     computation: Computation | None = None
-    needs: float = 1.0
-    """The support that it must have before validation."""
-    weight: float = 1.0
-    """What it adds to its value's support."""
-    confidence: float | None = None
-    """The model's own probability for its words."""
+    fault: str = ""
+    """Why nothing grounds it."""
+    is_ambiguous: bool = False
+    is_worked_out: bool = False
+    """The model reasoned its way here over all of the data, so it can confirm a computation."""
+    confidence: float = 1.0
+    """A small reader's own probability for its words."""
 
 
 class Entry(Record):
@@ -72,33 +89,51 @@ class Planned(Entry):
 
 
 class Attempt(Entry):
-    kind: Literal["attempt"] = "attempt"
+    """One go at a route. Each way that it can end is a record of its own, below."""
+
     route: str = ""
-    summary: str = ""
     details: list[str] = []
-    proposal: Proposal | None = None
-    declined: bool = False
-    """The model looked, and found no answer."""
-    beyond_model: bool = False
+    shown: list[LineRef] = []
+    """The lines that it read or turned up, most useful first."""
+
+
+class Proposed(Attempt):
+    kind: Literal["proposed"] = "proposed"
+    proposal: Proposal
+
+
+class Missed(Attempt):
+    """The model found no answer, or its code failed."""
+
+    kind: Literal["missed"] = "missed"
+    summary: str
     error: str = ""
-    """For the next sample of the route to avoid."""
-    unreachable: str = ""
-    """Why a connection to the web failed."""
+    """For the route's next try to avoid."""
+    beyond_model: bool = False
+
+
+class Searched(Attempt):
+    """It looked for more to read, with a search or a tool."""
+
+    kind: Literal["searched"] = "searched"
+    summary: str
     news: News = "none"
     opened: dict[str, Kind] = {}
     visited: list[str] = []
     """Each address that code tried, after the date that was asked for."""
-    guess: str = ""
+    unreachable: str = ""
+    """Why a connection to the web failed."""
     facts: list[LineRef] = []
     """Lines that the answer will depend on."""
     need: str = ""
-    """What it went on to look for."""
-    call: str = ""
-    """The tool call as the model is reminded of it."""
-    shown: list[LineRef] = []
-    """The lines that it read or turned up, most useful first."""
+    """What it looked for."""
     remarks: list[str] = []
     computation: Computation | None = None
+
+
+class Guessed(Attempt):
+    kind: Literal["guessed"] = "guessed"
+    guess: str
 
 
 class Chosen(Entry):
@@ -111,11 +146,13 @@ class Chosen(Entry):
 class Verdict(Entry):
     kind: Literal["verdict"] = "verdict"
     answer: str = ""
-    support: float = 0.0
     lines: list[LineRef] = []
-    accepted: bool
-    cause: Abstention = "rejected"
+    basis: Basis | None = None
+    reason: Reason | None = None
+    """None if it is accepted."""
     feedback: str = ""
+    checks: list[str] = []
+    """Those that it passed."""
     chance: float | None = None
     """Of a yes from the validator."""
 
@@ -126,54 +163,43 @@ class Retried(Entry):
     feedback: str
 
 
+AnyAttempt = Proposed | Missed | Searched | Guessed
 AnyEntry = Annotated[
-    Prepared | Planned | Attempt | Chosen | Verdict | Retried, Field(discriminator="kind")
+    Prepared | Planned | AnyAttempt | Chosen | Verdict | Retried, Field(discriminator="kind")
 ]
 Log = Sequence[AnyEntry]
+E = TypeVar("E", bound=Entry)
 
 
-def weakened(attempt: Attempt) -> Attempt:
-    """With its proposal counting half."""
-    proposal = attempt.proposal
-    halved = proposal and proposal.model_copy(update={"weight": proposal.weight / 2})
-    return attempt.model_copy(update={"proposal": halved})
-
-
-def attempts(log: Log, route: str | None = None) -> list[Attempt]:
-    return [it for it in log if isinstance(it, Attempt) and route in (None, it.route)]
-
-
-def verdicts(log: Log) -> list[Verdict]:
-    return [it for it in log if isinstance(it, Verdict)]
+def records(log: Sequence[Entry], kind: type[E]) -> list[E]:
+    return [entry for entry in log if isinstance(entry, kind)]
 
 
 def plan_of(log: Log) -> Plan:
-    """A hop that notes part of the answer shows that one look will not do."""
-    plan = next((it.plan for it in log if isinstance(it, Planned)), Plan())
-    is_chain = plan.approach == "look up" and facts_of(log)
-    return plan.model_copy(update={"approach": "link"}) if is_chain else plan
+    return next((it.plan for it in records(log, Planned)), Plan())
 
 
 def sources_of(log: Log) -> dict[str, Kind]:
     """By id, in the order met."""
     met: dict[str, Kind] = {}
     for entry in log:
-        if isinstance(entry, Prepared | Attempt):
+        if isinstance(entry, Prepared | Searched):
             met |= {key: kind for key, kind in entry.opened.items() if key not in met}
     return met
 
 
 def facts_of(log: Log) -> list[LineRef]:
-    return list(dict.fromkeys(ref for attempt in attempts(log) for ref in attempt.facts))
+    return list(dict.fromkeys(ref for it in records(log, Searched) for ref in it.facts))
 
 
 def computations_of(log: Log) -> dict[str, Computation]:
     """By the id of the source that holds the output."""
-    return {it.computation.output: it.computation for it in attempts(log) if it.computation}
+    ran = [it.proposal.computation for it in records(log, Proposed)]
+    ran += [it.computation for it in records(log, Searched)]
+    return {it.output: it for it in ran if it and it.output}
 
 
 def tries(log: Log, route: str) -> list[Attempt]:
     """A route's attempts since there was last anything new to read."""
-    every = attempts(log)
-    start = max((n + 1 for n, it in enumerate(every) if it.news != "none"), default=0)
-    return [attempt for attempt in every[start:] if attempt.route == route]
+    news = (n + 1 for n, it in enumerate(log) if isinstance(it, Searched) and it.news != "none")
+    return [it for it in records(log[max(news, default=0) :], Attempt) if it.route == route]

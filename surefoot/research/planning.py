@@ -1,111 +1,122 @@
-"""The plan: short constrained requests with no tools."""
+"""The plan: one short request, and another if the question orders a form or needs the web."""
 
-import json
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from surefoot.errors import BadReply, RunOn
-from surefoot.models.session import Prompt
-from surefoot.research.asked_form import asked_form
+from surefoot.models.session import Prompt, Session
 from surefoot.research.case import Case
-from surefoot.research.log import AnswerType, Approach, Plan, Planned
-from surefoot.values.form import Form
-from surefoot.values.matching import find
-from surefoot.values.numbers import numbers_in
+from surefoot.research.format_orders import is_quoted, ordered_form
+from surefoot.research.log import Plan, Planned
+from surefoot.results import Task
+from surefoot.sources.lines import sentences
+from surefoot.values.form import AnswerKind, Form
+from surefoot.values.numbers import SCALES, numbers_in
+from surefoot.values.terms import terms
+
+SURE = 0.9
+"""The model's own probability, below which a plan does not end a question unread."""
+SHORT_ORDER = 10
+"""Words. A closing sentence this short, after the question itself, is most often an order."""
 
 
 class Outline(BaseModel):
-    answer_type: AnswerType
-    approach: Approach
+    answer: AnswerKind
+    page: int = Field(0, json_schema_extra={"minimum": -1, "maximum": 99999})
+    picture: bool = False
     unit: str = Field("", json_schema_extra={"maxLength": 30})
+    write: str = Field("", json_schema_extra={"maxLength": 80})
 
 
-def _outline(question: str, *values: str) -> tuple[str, str]:
-    return f"Question: {question}", json.dumps(dict(zip(Outline.model_fields, values, strict=True)))
-
-
-# Without examples a 3B model calls nearly every answer a person.
 OUTLINE = """\
-Plan how to answer a question. Do not answer it. Reply in JSON:
-answer_type: name, number, date, yes_no, list or phrase.
-approach: "look up" one stated fact; "link" or compare several facts; "calculate" or count; or \
-"solve" from the question alone.
-unit: any unit of measure or currency that the question names, else ""."""
+Describe the question. Do not answer it. JSON:
+answer: number (how many or much), name (who, which), date, yes_no, phrase, list (several things), \
+table (a figure for each), or essay (why, or a summary).
+page: any page that it names (-1: the last), else 0.
+picture: true if it asks what a picture shows.
+unit: any unit that it names.
+write: any of its words on how to round or write the answer."""
 OUTLINES = (
-    _outline("Where was the treaty signed?", "name", "look up", ""),
-    _outline(
-        "What do the crates weigh together, in pounds?",
-        *("number", "calculate", "pounds"),
+    (
+        "How long is the pier on page 4, in km? Give two decimals.",
+        '{"answer":"number","page":4,"picture":false,"unit":"km","write":"Give two decimals"}',
     ),
-    _outline("Is the mill older than the chapel?", "yes_no", "link", ""),
-    _outline("Why did the strike end?", "phrase", "look up", ""),
-    _outline("Who coached the club that won the cup?", "name", "link", ""),
-    _outline("How many seats does the theatre have?", "number", "look up", ""),
-    _outline('Name the vowels in "harbour".', "list", "solve", ""),
-    _outline("Who is older, Anna Roos or Bo Abel?", "name", "link", ""),
+    (
+        "Which colour is most common?",
+        '{"answer":"name","page":0,"picture":false,"unit":"","write":""}',
+    ),
 )
-
-# As a yes or a no, a 3B model gets this wrong about as often as right.
+# Asked for a yes or a no, a 3B model gets this wrong about as often as right.
 SORTING = (
     'Sort the question. Reply with one word: "puzzle" if it is a word problem or a puzzle that'
     ' needs only what it states and everyday knowledge; "research" if it asks about real people,'
     " places, works, prices or events."
 )
 SORTED = (
-    ("Question: Which is longer, the Ebro or the Tagus?", "research"),
-    ("Question: Ann has 6 dozen figs, and eats 20. How many are left?", "puzzle"),
-    ("Question: Who wrote Don Quixote?", "research"),
-    ("Question: Which of these is a metal? Chalk, tin, wool.", "puzzle"),
-    ("Question: How old was Verdi in 1850?", "research"),
-    ('Question: Spell the opposite of "up" backwards.', "puzzle"),
-)
-# Beside those, a word problem that names its people is at times taken for research. Beside these,
-# research is at times taken for a puzzle, so they serve only a question that brings its figures.
-SORTED_SUMS = (
-    SORTED[0],
-    (
-        "Question: Mr Abel runs the Roos Bakery in Ribe. He sells 40 loaves a day, and half as many"
-        " cakes. How many cakes does he sell in a week?",
-        "puzzle",
-    ),
-    *SORTED[2:],
-    ("Question: Were the Kinks and the Who both formed before 1965?", "research"),
+    ("Which is longer, the Ebro or the Tagus?", "research"),
+    ("Mr Abel of Ribe sells 40 loaves a day. How many is that in a week?", "puzzle"),
+    ("How old was Verdi in 1850?", "research"),
+    ("Which of these is a metal? Chalk, tin, wool.", "puzzle"),
+    ("Were the Kinks and the Who both formed before 1965?", "research"),
+    ('Spell the opposite of "up" backwards.', "puzzle"),
 )
 
 
 def make_plan(case: Case) -> Planned:
-    question, cost = case.task.question, case.strategy.call_cost
+    cost = case.strategy.call_cost
     try:
-        prompt = Prompt(OUTLINE, f"Question: {question}", OUTLINES)
-        outline = case.models.ask("plan", prompt, Outline, 100).value
-        form, alone = _form(outline, case), _stands_alone(outline, case)
+        plan = plan_for(case.task, case.models)
+        if case.task.web and not (case.sources or case.task.corpus):
+            said = case.models.write("plan", Prompt(SORTING, case.task.question, SORTED), 4)
+            plan = plan.model_copy(update={"stands_alone": "puzzle" in said.lower()})
     except (BadReply, RunOn) as error:
         # Research can do without a plan, and will say so itself if the model is broken.
         return Planned(plan=Plan(), trouble=f"No plan: {error}", cost=cost)
-    plan = Plan(
-        answer_type=outline.answer_type, approach=outline.approach, form=form, stands_alone=alone
-    )
     return Planned(plan=plan, cost=cost)
 
 
-def _form(outline: Outline, case: Case) -> Form:
-    question = case.task.question
+def plan_for(task: Task, models: Session) -> Plan:
+    """It depends on the question alone, so it holds for any file that the question is put to."""
+    reply = models.ask("plan", Prompt(OUTLINE, task.question, OUTLINES), Outline, 100)
+    outline = reply.value
+    is_sure = {field: (reply.confidence(field) or 1) >= SURE for field in ("answer", "picture")}
+    kind = "phrase" if outline.answer == "essay" and not is_sure["answer"] else outline.answer
+    is_named = any(number.value == outline.page for number in numbers_in(task.question))
+    return Plan(
+        kind=kind,
+        form=_form(outline, kind, task, models),
+        page=outline.page if is_named or outline.page <= 2 else 0,
+        about_a_picture=outline.picture and is_sure["picture"],
+    )
+
+
+def _form(outline: Outline, kind: AnswerKind, task: Task, models: Session) -> Form:
+    unit = outline.unit if set(terms(outline.unit)) <= set(terms(task.question)) else ""
     fields: dict[str, Any] = {
-        "is_list": outline.answer_type == "list",
-        "unit": outline.unit if find(outline.unit, question) else "",
+        "is_list": kind == "list",
+        "unit": unit,
         # GAIA's conventions hold although the question is silent.
-        "digits": case.task.benchmark and outline.answer_type == "number",
-        "no_article": case.task.benchmark,
-        "unabbreviated": case.task.benchmark and outline.answer_type in ("name", "phrase", "list"),
+        "digits": task.benchmark and kind == "number",
+        "no_article": task.benchmark,
+        "unabbreviated": task.benchmark and kind in ("name", "phrase", "list"),
     }
-    return Form(**fields | asked_form(question, case.models))
+    # "Answer in USD millions" says no more than the unit does.
+    orders = _orders(outline.write, task) if kind != "essay" else ""
+    if len(set(terms(orders)) - set(terms(unit))) > bool(unit):
+        fields |= ordered_form(orders, outline.write, models)
+    if scale := next((word for word in terms(unit) if word in SCALES), ""):
+        words = "; ".join(filter(None, [fields.get("words"), scale]))
+        fields |= {"scale": SCALES[scale], "words": words}
+    return Form(**fields)
 
 
-def _stands_alone(outline: Outline, case: Case) -> bool:
-    if case.material or case.task.corpus:
-        return False
-    has_data = outline.approach == "calculate" and len([*numbers_in(case.task.question)]) > 1
-    examples = SORTED_SUMS if has_data else SORTED
-    prompt = Prompt(SORTING, f"Question: {case.task.question}", examples)
-    return "puzzle" in case.models.write("plan", prompt, 4).lower()
+def _orders(words: str, task: Task) -> str:
+    """The sentences that may say how to write the answer."""
+    every = list(sentences(task.question))
+    start = next((n for n, it in enumerate(every) if is_quoted(words, it)), len(every))
+    if len(every) > 1 and task.benchmark:
+        start = 0
+    elif len(every) > 1 and "?" not in every[-1] and len(every[-1].split()) <= SHORT_ORDER:
+        start = min(start, len(every) - 1)
+    return " ".join(every[start:])

@@ -25,7 +25,7 @@ def open_sources(case: Case) -> Prepared:
         raise UsageError(
             f"The question is over {MAX_QUESTION_CHARACTERS} characters. Attach its data as a file."
         )
-    attached, unread = read_all(task.files, perception)
+    attached, unread = read_all(task.files, perception, case.parsed)
     notes = [*unread, *(f"{source.title}: {note}" for source in attached for note in source.notes)]
     if unread and not attached:
         raise UnreadableFile(" ".join(["Nothing in the folder can be read.", *unread[:5]]))

@@ -3,7 +3,19 @@
 from collections.abc import Sequence
 from functools import partial
 
-from surefoot.research.log import AnyEntry, Attempt, Chosen, Planned, Prepared, Retried, Verdict
+from surefoot.research.log import (
+    AnyAttempt,
+    AnyEntry,
+    Chosen,
+    Guessed,
+    Missed,
+    Planned,
+    Prepared,
+    Proposed,
+    Retried,
+    Searched,
+    Verdict,
+)
 from surefoot.results import Result, Step, Usage
 
 
@@ -15,20 +27,16 @@ def step_of(entry: AnyEntry) -> Step:
             summary = f"{count} source{'' if count == 1 else 's'}, web {'on' if web else 'off'}"
             return step(node="prepare", operation="prepare", summary=summary, details=notes)
         case Planned(plan=plan, trouble=trouble):
-            summary = f"the answer is of type {plan.answer_type}; {plan.approach}"
             details = filter(None, [plan.form.words and f'Form: "{plan.form.words}"', trouble])
+            summary = f"the answer is of type {plan.kind}"
             return step(node="plan", operation="plan", summary=summary, details=list(details))
-        case Attempt(proposal=proposal, summary=summary):
-            if proposal and proposal.basis:
-                summary = f'proposes "{proposal.answer}" ({proposal.basis})'
-            elif proposal:
-                summary = f'"{proposal.answer}" is not grounded. {proposal.fault}'
+        case Proposed() | Missed() | Searched() | Guessed():
             return step(
                 node="research",
                 operation=entry.route,
-                summary=summary,
+                summary=_summary(entry),
                 details=entry.details,
-                turned_down=bool(proposal and not proposal.basis),
+                turned_down=isinstance(entry, Proposed) and not entry.proposal.basis,
             )
         case Chosen(answer=None):
             summary = "nothing left is worth its cost"
@@ -36,19 +44,28 @@ def step_of(entry: AnyEntry) -> Step:
         case Chosen(answer=answer):
             summary = f'"{answer}" goes to validation'
             return step(node="research", operation="check", summary=summary)
-        case Verdict(accepted=accepted, chance=chance):
-            figures = f"Support {entry.support:g}" + (
-                "." if chance is None else f"; yes {chance:.0%}."
-            )
+        case Verdict(reason=reason, chance=chance):
+            yes = "" if chance is None else f"The validator's chance of yes: {chance:.0%}."
             return step(
                 node="validate",
                 operation="validate",
-                summary=f'"{entry.answer}" is {"accepted" if accepted else "rejected"}',
-                details=list(filter(None, [entry.feedback, figures])),
-                turned_down=not accepted,
+                summary=f'"{entry.answer}" is {"rejected" if reason else "accepted"}',
+                details=list(filter(None, [entry.feedback, yes])),
+                turned_down=bool(reason),
             )
         case Retried():
             return step(node="retry", operation="retry", summary=f"extra round {entry.round}")
+
+
+def _summary(attempt: AnyAttempt) -> str:
+    match attempt:
+        case Proposed(proposal=proposal) if proposal.basis:
+            return f'proposes "{proposal.answer}" ({proposal.basis})'
+        case Proposed(proposal=proposal):
+            return f'"{proposal.answer}" is not grounded. {proposal.fault}'
+        case Guessed(guess=guess):
+            return f'guesses "{guess}"' if guess else "no guess"
+    return attempt.summary
 
 
 def with_trace(result: Result, log: Sequence[AnyEntry]) -> Result:

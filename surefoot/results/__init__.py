@@ -3,11 +3,13 @@
 from surefoot.results.agent import Agent, Attachment, Document, Effort, Task, Watcher
 from surefoot.results.records import (
     Abstention,
+    AnswerTable,
     Basis,
     Cause,
     Decision,
     Evidence,
     Exchange,
+    Place,
     Result,
     Score,
     SourceRow,
@@ -18,6 +20,7 @@ from surefoot.results.records import (
 __all__ = [
     "Abstention",
     "Agent",
+    "AnswerTable",
     "Attachment",
     "Basis",
     "Cause",
@@ -26,6 +29,7 @@ __all__ = [
     "Effort",
     "Evidence",
     "Exchange",
+    "Place",
     "Result",
     "Score",
     "SourceRow",

@@ -8,7 +8,14 @@ from surefoot.errors import Failure, SurefootError
 
 Basis = Literal["quoted", "computed", "perceived", "derived"]
 Abstention = Literal[
-    "no_evidence", "ungrounded", "unsure", "rejected", "ambiguous", "budget", "beyond_model"
+    "no_evidence",
+    "ungrounded",
+    "unsure",
+    "rejected",
+    "ambiguous",
+    "budget",
+    "beyond_model",
+    "no_short_answer",
 ]
 Cause = Abstention | Failure
 
@@ -32,6 +39,16 @@ class Usage(Record):
         return Usage(**{name: value + getattr(other, name) for name, value in self})
 
 
+class Place(Record):
+    file: str
+    page: int | None = None
+    """Or the slide. Counted from 1."""
+    table: int | None = None
+    """Which of the file's tables, counted from 1."""
+    row: int | None = None
+    """Which of that table's rows, counted from 1 below the header."""
+
+
 class Evidence(Record):
     text: str
     """Copied from the source by code."""
@@ -45,6 +62,13 @@ class Evidence(Record):
     """`text` within its paragraph or section."""
     marks: list[tuple[int, int]] = []
     """Where the answer stands in `text`, as offsets in code points."""
+    place: Place | None = None
+    """Where to open the source, if that is a file."""
+
+
+class AnswerTable(Record):
+    columns: list[str]
+    rows: list[list[str]]
 
 
 class SourceRow(Record):
@@ -106,6 +130,10 @@ class Result(Record):
     cause: Cause | None = None
     """The kind of `reason`, for programs and tallies. Null when answered or pending."""
     basis: Basis | None = None
+    checks: list[str] = []
+    """Those that the answer passed."""
+    table: AnswerTable | None = None
+    """The answer as rows, if it is a ranking or a breakdown."""
     evidence: list[Evidence] = []
     support_passage: str | None = None
     """The line that holds the answer, with its neighbours."""

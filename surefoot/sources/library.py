@@ -1,4 +1,4 @@
-"""A question's sources by id, and the ways to pick lines from them."""
+"""A question's sources by id, and the parts of them that can be asked for."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Protocol
@@ -8,6 +8,10 @@ from surefoot.sources.ranking import LineIndex, LineRef, Ranking, rank
 from surefoot.sources.source import Source
 from surefoot.sources.tokens import estimate_tokens
 from surefoot.stop import Stop
+
+PLACE_CHARACTERS = 300
+SHEET_NOTES = 200
+"""Characters."""
 
 
 class TextStore(Protocol):
@@ -22,26 +26,33 @@ def is_past(source: Source) -> bool:
     return bool(source.date) and not source.date.startswith("fetched")
 
 
+def is_sheet(source: Source) -> bool:
+    """Whether it is tables alone, but for a title or a footnote to each."""
+    prose = sum(len(it.text) for it in source.blocks if it.kind != "table")
+    return prose < SHEET_NOTES * len(source.tables) and "://" not in source.origin
+
+
 class Library:
     """An id is a digest of the content, so what is found under one never changes."""
 
     def __init__(
-        self, store: TextStore, stop: Stop, indexes: dict[str, LineIndex] | None = None
+        self, store: TextStore | None, stop: Stop, indexes: dict[str, LineIndex] | None = None
     ) -> None:
-        """`indexes` may be shared by the tasks of a batch."""
+        """A question that cannot be resumed needs no store. A batch may share `indexes`."""
         self._store, self._stop = store, stop
         self._sources: dict[str, Source] = {}
         self._indexes = {} if indexes is None else indexes
 
     def add(self, sources: Iterable[Source]) -> list[str]:
         by_id = {source.id: source for source in sources}
-        if new := {key: source for key, source in by_id.items() if key not in self._sources}:
+        new = {key: source for key, source in by_id.items() if key not in self._sources}
+        if new and self._store:
             self._store.put({key: source.model_dump_json() for key, source in new.items()})
-            self._sources |= new
+        self._sources |= new
         return list(by_id)
 
     def source(self, source_id: str) -> Source:
-        if source_id not in self._sources:
+        if source_id not in self._sources and self._store:
             self._sources[source_id] = Source.model_validate_json(self._store.get(source_id))
         return self._sources[source_id]
 
@@ -56,6 +67,9 @@ class Library:
     def line(self, ref: LineRef) -> Line:
         return self.index(ref[0]).lines[ref[1]]
 
+    def text(self, refs: Iterable[LineRef]) -> str:
+        return "\n".join(self.line(ref).text for ref in refs)
+
     def rank(self, query: str, ids: Iterable[str]) -> Ranking:
         return rank([self.index(key) for key in ids], query)
 
@@ -67,8 +81,10 @@ class Library:
         taken: dict[LineRef, None] = {}
         places: set[str] = set()
         for ref in refs:
+            if ref in taken:
+                continue
             new = [r for r in (*self.header(ref), ref) if r not in taken]
-            tokens -= sum(estimate_tokens(self.line(r).text) + 4 for r in new)
+            tokens -= sum(estimate_tokens(self.line(r).text) + 1 for r in new)
             if (place := self.place(ref)) not in places:
                 tokens -= estimate_tokens(place) + 2
                 places.add(place)
@@ -79,8 +95,14 @@ class Library:
 
     def block(self, source_id: str, block: int) -> list[LineRef]:
         """All the lines of a table or a paragraph."""
+        return [(source_id, n) for n in self.index(source_id).blocks.get(block, ())]
+
+    def page(self, source_id: str, number: int) -> list[LineRef]:
+        """The lines of a page or a slide. -1 is the last."""
         lines = self.index(source_id).lines
-        return [(source_id, n) for n, line in enumerate(lines) if line.block == block]
+        if number < 0:
+            number += 1 + max((it.pages[-1] for it in lines if it.pages), default=0)
+        return [(source_id, n) for n, line in enumerate(lines) if number in line.pages]
 
     def header(self, ref: LineRef) -> list[LineRef]:
         line = self.line(ref)
@@ -100,10 +122,10 @@ class Library:
             and (line.kind == "text" or lines[n].block == line.block)
         ]
 
-    def place(self, ref: LineRef, *, address: bool = False) -> str:
+    def place(self, ref: LineRef, *, named: bool = True, address: bool = False) -> str:
         """What a model is told of where a line stands."""
         source, line = self.source(ref[0]), self.line(ref)
-        parts = [source.title]
+        parts = [source.title] * named
         if address and "://" in source.origin:
             parts += [source.origin, source.date]
         elif is_past(source):
@@ -111,9 +133,9 @@ class Library:
         if line.kind != "link":
             block = source.blocks[line.block]
             parts += [line.heading, "" if block.where.startswith("line ") else block.where]
-        if line.perceived:
-            parts.append("as a model saw or heard it")
-        return ", ".join(" ".join(part.split())[:300] for part in dict.fromkeys(parts) if part)
+        return ", ".join(
+            " ".join(part.split())[:PLACE_CHARACTERS] for part in dict.fromkeys(parts) if part
+        )
 
     def locator(self, ref: LineRef) -> str:
         return locator(self.source(ref[0]), self.line(ref).where)

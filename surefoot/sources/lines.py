@@ -12,6 +12,7 @@ MAX_LINE_CHARACTERS = 700
 
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)\]]*(?:\[\w{1,3}\])*\s+(?=["'“‘(\[]?\w)|[。！？]""")
 _BREAK = re.compile(r"(?<![,;:\s])[^\S\n]*\n\s*(?![(\s])")
+_PAGES = re.compile(r"(?:pages?|slide) (\d+)(?:-(\d+))?")
 _ABBREVIATION = re.compile(
     r"(?:\b[^\W\d]|\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Col|Lt|Sgt|Capt|Rev|Gov|Sen|Hon|Inc|Ltd|Co"
     r"|Corp|Bros|No|Nos|Vol|Fig|vs|ca|cf|al|pp|approx|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\d{1,2})\.$"
@@ -27,6 +28,15 @@ class Line:
     where: str = ""
     heading: str = ""
     perceived: bool = False
+    unit: str = ""
+    """The page or slide that it is on, or else the heading of its section."""
+    row: int = -1
+    """Of a row, its index in its table."""
+
+    @property
+    def pages(self) -> range:
+        found = _PAGES.match(self.unit)
+        return range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
 
 
 def lines_of(source: Source) -> list[Line]:
@@ -63,22 +73,30 @@ def row_text(cells: list[Cell] | list[str]) -> str:
 
 
 def _text(passage: Passage, block: int) -> Iterator[Line]:
-    prose = passage.kind == "prose"
+    prose, unit = passage.kind == "prose", _unit(passage.where, passage.heading)
     for text in sentences(passage.text) if prose else passage.text.splitlines():
         for piece in _pieces(text.rstrip()):
-            yield Line(piece, "text", block, passage.where, passage.heading, passage.perceived)
+            yield Line(
+                piece, "text", block, passage.where, passage.heading, passage.perceived, unit
+            )
 
 
 def _rows(table: Table, block: int) -> Iterator[Line]:
+    unit = _unit(table.where, table.title)
     for piece in _pieces(row_text(table.columns)):
-        yield Line(piece, "header", block, table.where, table.title)
+        yield Line(piece, "header", block, table.where, table.title, unit=unit)
     first = table.first_column
     left, right = (column_letters((first or 0) + n - 1) for n in (0, len(table.columns) - 1))
     prefix = f"{table.where}, " if table.where else ""
-    for n, row in zip(table.row_numbers or range(1, len(table.rows) + 1), table.rows, strict=True):
+    for index, row in enumerate(table.rows):
+        n = table.row_numbers[index] if table.row_numbers else index + 1
         where = f"{prefix}{left}{n}:{right}{n}" if first else f"{prefix}row {n}"
         for piece in _pieces(row_text(row)):
-            yield Line(piece, "row", block, where, table.title)
+            yield Line(piece, "row", block, where, table.title, unit=unit, row=index)
+
+
+def _unit(where: str, heading: str) -> str:
+    return where if _PAGES.match(where) else heading
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Lines as one prompt shows them. The model cites their numbers, and code copies the text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Annotated
 
@@ -14,14 +14,17 @@ LineNumber = Annotated[int, Field(json_schema_extra={"minimum": 1, "maximum": 99
 
 
 class View:
-    def __init__(self, library: Library, refs: Iterable[LineRef], *, whole: bool = False) -> None:
-        """Sources stand in the order met, and each one's lines in reading order."""
+    def __init__(
+        self, library: Library, refs: Iterable[LineRef], whole: Sequence[str] = ()
+    ) -> None:
+        """Sources stand in the order met, and each one's lines in reading order. `whole` names the
+        sources, in their own order, if `refs` are all of the material."""
         self._library = library
         self.best_first = list(dict.fromkeys(refs))
-        met = {key: n for n, key in enumerate(dict.fromkeys(key for key, _ in self.best_first))}
+        keys = whole or dict.fromkeys(key for key, _ in self.best_first)
+        met = {key: n for n, key in enumerate(keys)}
         self.refs = sorted(self.best_first, key=lambda ref: (met[ref[0]], ref[1]))
-        self.whole = whole
-        """Whether it holds all of the material."""
+        self.whole = bool(whole)
 
     def cited(self, numbers: Iterable[int]) -> list[LineRef]:
         return [self.refs[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(self.refs)]
@@ -35,9 +38,10 @@ class View:
             last = None
             for number, ref in group:
                 if last is None:
-                    # A page's address and date are said once, not above each of its sections.
-                    address = addresses and ref[0] not in named
-                    text.append(f"# {library.place(ref, address=address)}")
+                    # A source is named once, not above each of its sections.
+                    is_new = ref[0] not in named
+                    place = library.place(ref, named=is_new, address=addresses and is_new)
+                    text.append(f"{'#' if is_new else '##'} {place}".rstrip())
                     named.add(ref[0])
                 line = library.line(ref)
                 # Without the dots, an "it" would seem to mean whatever is shown above it.

@@ -3,17 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from surefoot.sources.library import is_sheet
 from surefoot.sources.lines import locator, row_text
 from surefoot.sources.source import Table
 from surefoot.sources.tokens import estimate_tokens
-from surefoot.tables.definition import definition
+from surefoot.tables.definition import Definition
 from surefoot.tables.gathering import NOT_READ, gathered, places_of
 from surefoot.tables.typed import Member
 from surefoot.tools.tool import Workspace
+from surefoot.values.terms import terms
 
-DESCRIBED_TABLES = 4
-WEB_TABLES = 2
-"""Pages have many tables, and few of them bear on the question."""
+DESCRIBED_TABLES = 2
+LISTED_TABLES = 8
+"""Of the user's sheets. A document or a page has many tables, and few bear on the question."""
 
 
 @dataclass
@@ -23,6 +25,9 @@ class Offer:
     first: Table
     origin: str
     on_the_web: bool
+    is_in_a_document: bool
+    """As against a sheet."""
+    name: str = ""
     places: list[tuple[str, int]] = field(default_factory=list)
     """The source and block of each member that is in the library."""
 
@@ -58,36 +63,31 @@ def tables_of(work: Workspace) -> dict[str, Offer]:
         if id(group) not in offers:
             one = f"{locator(work.library.source(key), table.where)} {table.title}"
             origin = " ".join((places_of(group) if len(group) > 1 else one).split())[:300]
-            offers[id(group)] = Offer(group, table, origin, not member.file)
+            offers[id(group)] = Offer(
+                group, table, origin, not member.file, not is_sheet(work.library.source(key))
+            )
         offers[id(group)].places.append((key, index))
     named = {f"t{n}": offer for n, offer in enumerate(offers.values(), 1)}
     for name, offer in named.items():
+        offer.name = name
         database.add(name, offer.members)
     return named
 
 
 def catalogue(work: Workspace, *, samples: bool = True) -> list[str]:
-    """The likeliest tables with their schemas, and the user's others by their headers."""
+    """The likeliest tables with their schemas, and the user's other sheets by their headers."""
     tables = tables_of(work)
-    ranked = _by_relevance(tables, work)
-    passed_over = [name for name in ranked if tables[name].on_the_web][WEB_TABLES:]
-    text: list[str] = []
-    room = work.room
-    unlisted: list[str] = []
-    for place, name in enumerate(name for name in ranked if name not in passed_over):
-        table, members = tables[name].first, tables[name].members
-        size = f"{len(members)} tables" if len(members) > 1 else f"{len(table.rows)} rows"
-        brief = f"{name} ({size}) {table.title[:60]}: {row_text(table.columns)[:120]}"
-        entry = described(name, work, samples=samples) if place < DESCRIBED_TABLES else [brief]
-        if text and estimate_tokens("\n".join(entry)) > room:
-            entry = [brief]
-        room -= estimate_tokens("\n".join(entry))
-        if room < 0 and text:
-            unlisted.append(name)
-        else:
-            text += entry
-    if unlisted:
-        text.append(f"Also {', '.join(unlisted[:60])}. SELECT * FROM one LIMIT 3 shows it.")
+    first, *others = _by_relevance(tables, work) or [""]
+    sheets = [it for it in others if not tables[it].is_in_a_document]
+    text = described(first, work, samples=samples) if first else []
+    for place, name in enumerate(sheets[:LISTED_TABLES], 1):
+        entry = described(name, work, samples=samples) if place < DESCRIBED_TABLES else []
+        if not entry or estimate_tokens("\n".join([*text, *entry])) > work.room:
+            table = tables[name].first
+            entry = [f"-- {name} {table.title[:60]}: {row_text(table.columns)[:120]}"]
+        text += entry
+    if unlisted := sheets[LISTED_TABLES:]:
+        text.append(f"-- There are {len(unlisted)} more tables.")
     return text
 
 
@@ -96,7 +96,10 @@ def described(name: str, work: Workspace, *, samples: bool = True) -> list[str]:
     is_named = len(tables[name].members) == 1 and len(tables) > 1
     origin = [f"from {tables[name].origin}"] * is_named
     if samples:
-        return [*(f"-- {it}" for it in origin), *definition(work.database.stack(name), work.need)]
+        return [
+            *(f"-- {it}" for it in origin),
+            *Definition(work.database.stack(name), work.need).lines(),
+        ]
     schema, *notes = work.database.describe(name, work.need)
     return [schema, *(f"  {line}" for line in [*origin, *notes])]
 
@@ -121,13 +124,16 @@ def _by_relevance(tables: dict[str, Offer], work: Workspace) -> list[str]:
         return list(tables)
     keys = dict.fromkeys(key for offer in tables.values() for key, _ in offer.places)
     merit: Counter[tuple[str, int]] = Counter()
-    for place, ref in enumerate(work.library.rank(work.need, keys).refs):
+    for place, ref in enumerate(ref for ref in work.ranking.refs if ref[0] in keys):
         line = work.library.line(ref)
         merit[ref[0], line.block] += (30 if line.kind == "header" else 10) * 100 // (place + 10)
+    asked = set(terms(work.need))
 
-    def standing(name: str) -> tuple[bool, int, int]:
+    def standing(name: str) -> tuple[bool, int, int, int]:
         offer = tables[name]
         rows = len(offer.first.rows) * len(offer.members)
-        return _is_data(offer), sum(merit[place] for place in offer.places), rows
+        # A sheet that is too long to read has no ranked lines, so its header must speak for it.
+        named = asked & set(terms(" ".join([offer.origin, *offer.first.columns]).replace("_", " ")))
+        return _is_data(offer), sum(merit[place] for place in offer.places), len(named), rows
 
     return sorted(tables, key=standing, reverse=True)

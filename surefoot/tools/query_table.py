@@ -1,13 +1,32 @@
+"""One SELECT over the question's tables: mended, run and audited."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
 from pydantic import BaseModel
 
-from surefoot.audit.computations import Computation
+from surefoot.audit.computations import Computation, Constant
 from surefoot.errors import ToolError
 from surefoot.policy.operations import LOCAL_SEARCH
 from surefoot.sources.source import Table
 from surefoot.sources.view import View
-from surefoot.tools.catalogue import tables_of
+from surefoot.tables.definition import ROWS_SEARCHED, short_names
+from surefoot.tables.stack import Stack
+from surefoot.tools.catalogue import likeliest_table, tables_of
 from surefoot.tools.outputs import filed, observed, premises
 from surefoot.tools.tool import Observation, Tool, Workspace
+from surefoot.values.numbers import numbers_in
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+_YEAR = re.compile(r"(?<![\d.])(?:1[6-9]|20)\d\d(?![\d.])")
+LONGEST_NAME = 6
+"""In words."""
 
 
 class Arguments(BaseModel):
@@ -15,38 +34,105 @@ class Arguments(BaseModel):
 
 
 def run(arguments: Arguments, work: Workspace, view: View) -> Observation:
-    # Imported here: it is slow to load, and most questions never need it.
+    # Imported here: sqlglot is slow to load, and most questions never need it.
     from surefoot.audit.queries import audit_query
+    from surefoot.audit.query_values import Value, value_of
+    from surefoot.tools.sql_mending import mended
 
-    tables_of(work)
-    found = work.database.query(arguments.sql, work.perception.stop, for_one_value=True)
+    tables = tables_of(work)
+    likeliest = (likeliest_table(work) or next(iter(tables.values()))).name
+    stack = work.database.stack(likeliest)
+    short = short_names(stack)
+    headers: dict[str, Sequence[str]] = {
+        it.name: (it.header, short[it.name]) for it in stack.columns
+    }
+    headers |= {name: () for name in stack.fields if name not in headers}
+    sql, tree = mended(arguments.sql, likeliest, headers, only=len(tables) == 1)
+    found = work.database.query(sql, work.perception.stop)
     # A sum of cells that could not be read is not one of no rows.
     if all(cell == "NULL" for row in found.rows for cell in row) and not (
         found.rows and found.doubts and found.covers
     ):
-        raise ToolError(
-            " ".join(["No row matches. Look at how the cells are written.", *found.notes])
-        )
-    # Beside the answer, a model often selects what it sorted by. The answer comes first.
-    is_value = len(found.columns) == 1 or (len(found.columns) == 2 and found.total_rows == 1)
-    is_value &= found.total_rows == len(found.rows)
+        advice = "No row matches. Look at how the cells are written."
+        raise ToolError(" ".join([advice, *found.notes]))
+    value, others, misfit = Value("NULL"), [], ""
+    try:
+        if found.total_rows > len(found.rows):
+            raise ToolError("It gave too much. Select only what is asked for.")
+        if found.rows != [["NULL"]]:
+            value = value_of(found.rows, tree, work.kind)
+        others = [it[0][value.column] for it in found.other_results if it and it[0]]
+    except ToolError as error:
+        value, misfit = Value(""), str(error)
+    stacks = list(map(work.database.stack, found.tables))
     output = Table(columns=found.columns, rows=[list(row) for row in found.rows])
     ran = Computation(
         language="sql",
-        code=arguments.sql,
+        code=sql,
         output=filed(output, found.notes, work),
-        value=_value(found.rows) if is_value else "",
+        value=value.text,
+        is_table=value.is_table,
         tables=found.tables,
-        doubts=found.doubts,
-        other_values=list(map(_value, found.other_results)) if is_value else [],
+        headers=[it.header for stack in stacks for it in stack.columns if it.name in sql.lower()],
+        ambiguities=found.doubts,
+        tie=_tie(tree, value.column, work) if value.text else "",
+        other_values=others,
         warnings=found.warnings,
     )
-    return observed(audit_query(ran, premises(view, work)), work)
+    named = [
+        it for stack in stacks[:1] for it in _named(stack, tables[stack.name].origin, sql, work)
+    ]
+    seen = observed(audit_query(ran, tree, value.column, premises(view, work), named), work)
+    return replace(seen, remarks=[*filter(None, [misfit]), *seen.remarks])
 
 
-def _value(rows: list[list[str]]) -> str:
-    firsts = [row[0] for row in rows]
-    return ", ".join(firsts if len(set(firsts)) > 1 else firsts[:1])
+def _tie(tree: "exp.Expr", column: int, work: Workspace) -> str:
+    """Says so if the winner that it picks has an equal."""
+    from surefoot.audit.queries import tie_breaks
+
+    winners: list[set[str]] = []
+    for sql in tie_breaks(tree):
+        with suppress(ToolError):
+            rows = work.database.query(sql, work.perception.stop).rows
+            winners.append({row[column] for row in rows})
+    if len(winners) < 2 or winners[0] == winners[1]:
+        return ""
+    return f"There is a tie, which takes in {' and '.join(sorted(winners[0] ^ winners[1]))}."
+
+
+def _named(table: Stack, origin: str, sql: str, work: Workspace) -> list[Constant]:
+    """The question's numbers, and the names in it that stand in some rows and not in others. Those
+    that the table's own title or header has may be about all of it."""
+    question = work.topic
+    title = " ".join([origin, *(it.header for it in table.columns)]).casefold()
+    columns = [set(islice(table.data(it.name), ROWS_SEARCHED)) for it in table.columns]
+    cells = {cell for column in columns if len(column) > 1 for cell in column}
+    has_years = any(map(_YEAR.search, cells))
+    named: list[Constant] = [
+        abs(number.value)
+        for number in numbers_in(question)
+        if (text := question[number.start : number.end]).casefold() not in title
+        and number.value > 1
+        and text[0].isdigit()
+        and (has_years or not _YEAR.fullmatch(text))
+    ]
+    # A lone word in lower case, such as "average", may be a cell only by chance, unless it is one
+    # of a column that the query reads.
+    read = {
+        cell.casefold()
+        for it, column in zip(table.columns, columns, strict=True)
+        if it.name in sql.lower()
+        for cell in column
+    }
+    words = re.findall(r"[\w'’.-]*\w", question)[1:]
+    spans = (words[n : n + size] for n in range(len(words)) for size in range(1, LONGEST_NAME + 1))
+    folded = {cell.casefold() for cell in cells if not cell[:1].isdigit()}
+    for span in spans:
+        name = " ".join(span)
+        is_name = len(span) > 1 or (len(name) > 3 and (name[0].isupper() or name in read))
+        if is_name and name.casefold() in folded and name.casefold() not in title:
+            named.append(name)
+    return named
 
 
 TOOL = Tool(

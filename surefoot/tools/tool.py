@@ -10,10 +10,11 @@ from surefoot.audit.computations import Computation
 from surefoot.readers.perception import Perception
 from surefoot.results import Task
 from surefoot.sources.library import Library
-from surefoot.sources.ranking import LineRef
+from surefoot.sources.ranking import LineRef, Ranking
 from surefoot.sources.source import Source
 from surefoot.sources.view import View
 from surefoot.tables.database import Database
+from surefoot.values.form import AnswerKind
 from surefoot.web.browser import Browser
 
 Kind = Literal["given", "second", "page", "snippet", "output"]
@@ -38,6 +39,14 @@ class Workspace(Protocol):
     def browser(self) -> Callable[[], Browser]: ...
     @property
     def computations(self) -> Mapping[str, Computation]: ...
+    @property
+    def ranking(self) -> Ranking: ...
+    @property
+    def kind(self) -> AnswerKind: ...
+    @property
+    def topic(self) -> str:
+        """The question without its orders on how to write the answer."""
+
     @property
     def room(self) -> int:
         """Tokens that one result may take in a prompt."""

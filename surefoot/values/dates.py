@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-_MONTHS = re.findall(
+MONTHS = re.findall(
     r"\w+", "January February March April May June July August September October November December"
 )
-_MONTH = rf"(?P<month>{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in _MONTHS)}|Sept)\.?"
+_MONTH = rf"(?P<month>{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in MONTHS)}|Sept)\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 # 01/02/2024 is left alone, since it may be either of two days.
 _SPELLINGS = [
@@ -34,7 +34,7 @@ def pattern_in(text: str) -> str:
 
 
 def _date(match: re.Match[str]) -> datetime.date:
-    short = [month[:3] for month in _MONTHS]
+    short = [month[:3] for month in MONTHS]
     name = match["month"]
     month = int(name) if name.isdigit() else short.index(name[:3].title()) + 1
     return datetime.date(int(match["year"]), month, int(match["day"]))
@@ -44,7 +44,7 @@ def written(date: datetime.date, pattern: str) -> str:
     parts = {
         "yyyy": f"{date.year:04}",
         "yy": f"{date.year % 100:02}",
-        "month": _MONTHS[date.month - 1],
+        "month": MONTHS[date.month - 1],
         "mm": f"{date.month:02}",
         "m": str(date.month),
         # Beside a month's name, DD is customarily written with no leading zero.

@@ -3,13 +3,15 @@ list of those."""
 
 import datetime
 import re
+from decimal import Decimal
 
 from surefoot.values.dates import dates_in
 from surefoot.values.matching import Token, find, items_of, tokens
 from surefoot.values.numbers import Number, as_number, numbers_in
 from surefoot.values.terms import STOP_WORDS, terms
-from surefoot.values.units import unit_named
+from surefoot.values.units import are_alike, unit_named
 
+NOISE = Decimal("1e-11")
 _ARTICLES = ("a", "an", "the")
 _COUNTED = re.compile(r"(?: [a-z]+){1,3}| [^\W\d]+[/^]\w+")
 
@@ -18,6 +20,19 @@ def agree(one: str, other: str) -> bool:
     ones, others = _items(one), _items(other)
     in_order = len(ones) == len(others) > 1 and all(map(_same, ones, others))
     return in_order or _same(one, other)
+
+
+def agree_in_value(one: str, other: str) -> bool:
+    """For numbers that were worked out, in which a trailing zero and floating-point noise mean
+    nothing. One that is given to hundredths or finer also agrees with a longer one that rounds to
+    it."""
+    first, second = quantity(one), quantity(other)
+    if not (first and second) or not are_alike(first[0].unit, second[0].unit):
+        return agree(one, other)
+    a, b = first[0].value, second[0].value
+    places = min(-int(it.as_tuple().exponent) for it in (a, b))
+    rounding = Decimal(5).scaleb(-places - 1) if places > 1 and a and b else 0
+    return abs(a - b) <= max(abs(a) * NOISE, rounding)
 
 
 def overlap(one: str, other: str) -> bool:

@@ -5,6 +5,8 @@ from typing import Literal
 
 from surefoot.results.records import Record
 
+AnswerKind = Literal["name", "number", "date", "yes_no", "phrase", "list", "table", "essay"]
+
 
 class Form(Record):
     """The default changes no value."""

@@ -9,7 +9,7 @@ from surefoot.values.form import Form
 from surefoot.values.matching import items_of
 from surefoot.values.numbers import SCALES, Number, as_number, numbers_in
 from surefoot.values.terms import fold, terms
-from surefoot.values.units import unit_among
+from surefoot.values.units import are_alike, unit_among
 
 _PREFIX = re.compile(
     r"^\W*(?:(?:the |my )?final answer(?: is)?\W*?[:\s]|(?:the )?answer(?: is |\s*:))"
@@ -123,7 +123,7 @@ def _is_spare(number: Number, rest: str, form: Form) -> bool:
     if form.with_unit or not (rest or number.unit):
         return not form.with_unit
     if asked := unit_among(form.unit):
-        return number.unit == asked
+        return bool(number.unit) and are_alike(number.unit, asked)
     return not (form.unit and number.unit) or set(terms(rest)) <= set(terms(form.unit))
 
 

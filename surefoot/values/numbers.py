@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Context, Decimal
 
-from surefoot.values.units import CURRENCIES, unit_at_start, unit_named
+from surefoot.values.units import CURRENCIES, are_alike, unit_at_start, unit_named
 
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -13,6 +13,8 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 SMALL = {word: n for n, word in enumerate(_ONES.split())} | {
     word: 20 + 10 * n for n, word in enumerate(_TENS.split())
 }
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+ORDINALS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _AFTER_DIGITS = SCALES | {"dozen": 12, "hundred": 100, "k": 10**3, "m": 10**6, "mn": 10**6}
 _AFTER_DIGITS |= {"b": 10**9, "bn": 10**9}
@@ -49,7 +51,7 @@ class Number:
 
     def equals(self, other: "Number") -> bool:
         """An unstated unit fits any. With none at all, 3.1 and 3.10 may be two versions."""
-        if self.value != other.value or len({self.unit, other.unit} - {""}) > 1:
+        if self.value != other.value or not are_alike(self.unit, other.unit):
             return False
         measured = self.unit or other.unit or self.value == self.value.to_integral()
         return bool(measured) or self.value.as_tuple() == other.value.as_tuple()

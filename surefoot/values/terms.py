@@ -18,6 +18,8 @@ CJK = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Scripts in which spaces do not mark off the words to match."""
 _WORD = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_STEMMERS = {"CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek"}
+"""By script, which is all that one word tells of its language."""
 _CAPITALS = re.compile(r"\b[A-Z]{2,3}\b")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 
@@ -44,7 +46,8 @@ def terms(text: str) -> list[str]:
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
     # Imported here, as it loads every language.
-    from snowballstemmer.english_stemmer import EnglishStemmer
+    import snowballstemmer
 
+    script = unicodedata.name(word[0], "").partition(" ")[0]
     # A stemmer holds state, so threads cannot share one.
-    return str(EnglishStemmer().stemWord(word))
+    return str(snowballstemmer.stemmer(_STEMMERS.get(script, "english")).stemWord(word))

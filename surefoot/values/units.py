@@ -3,7 +3,7 @@
 import re
 
 _SPELLINGS = """
-$|usd|dollar €|eur|euro £|gbp|pound|lb ¥|jpy|yen ₹|inr|rupee %|percent|percentage
+$|usd|dollar €|eur|euro £|gbp pound lb ¥|jpy|yen ₹|inr|rupee %|percent|percentage
 km|kilometer|kilometre m|meter|metre cm|centimeter|centimetre mm|millimeter|millimetre
 mi|mile ft|foot|feet yd|yard inch|inches kg|kilogram|kilo g|gram mg|milligram oz|ounce
 t|ton|tonne l|liter|litre ml|milliliter|millilitre gal|gallon h|hr|hour min|minute sec|second
@@ -18,6 +18,11 @@ def unit_named(word: str) -> str:
     """Empty if `word` is no unit that is known here."""
     word = word.strip().lower()
     return _NAMES.get(word) or (_NAMES.get(word.removesuffix("s"), "") if len(word) > 2 else "")
+
+
+def are_alike(one: str, other: str) -> bool:
+    """An unstated unit fits any, and "pound" fits both the weight and the money."""
+    return len({one, other} - {""}) < 2 or {one, other} in ({"pound", "£"}, {"pound", "lb"})
 
 
 def unit_at_start(text: str) -> str:

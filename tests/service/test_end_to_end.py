@@ -60,7 +60,7 @@ def test_serve_answers_from_every_kind_of_source_and_keeps_none_of_a_requests(se
         assert (last["answer"], len(last["trace"])) == ("Emerald City", len(events) - 1)
 
         follow_up = {"question": "And of Peru?", "earlier": [question | {"answer": "Emerald City"}]}
-        model.close()
+        model.models = set()
         assert client.post("/v1/follow-up", json=follow_up).status_code == 502
         assert ask(VAULT, documents=[SECRET]).status_code == 502
 

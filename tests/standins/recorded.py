@@ -1,7 +1,6 @@
 """A real model's replies, kept by request so that a rerun pays only for what has changed."""
 
 import json
-import time
 from dataclasses import asdict
 from hashlib import sha256
 
@@ -23,29 +22,23 @@ class Recorded:
         self.senses = backend.senses if backend else frozenset()
         lines = path.read_text("utf-8").splitlines() if path.exists() else []
         self.replies = {reply["key"]: reply for reply in map(json.loads, lines)}
-        self.saved = 0.0
-        """The seconds that replaying has spared."""
 
     def complete(self, request, stop):
         key = key_of(request)
-        if key in self.replies:
-            self.saved += self.replies[key]["seconds"]
-        elif self._backend:
+        if key not in self.replies:
+            if not self._backend:
+                raise NotRecorded(f"No reply is recorded for:\n{request.messages[-1][1]}")
             self._record(key, request, stop)
-        else:
-            raise NotRecorded(f"No reply is recorded for:\n{request.messages[-1][1]}")
         if not (completion := self.replies[key]["completion"]):
             raise RunOn("The model keeps repeating itself in a reply.")
         return Completion(**completion)
 
     def _record(self, key, request, stop):
-        started = time.perf_counter()
         try:
             completion = asdict(self._backend.complete(request, stop))
         except RunOn:
             completion = None
-        reply = {"key": key, "seconds": round(time.perf_counter() - started, 2)}
-        self.replies[key] = reply | {"completion": completion}
+        self.replies[key] = {"key": key, "completion": completion}
         with self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps(self.replies[key]) + "\n")
 

@@ -8,12 +8,11 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from surefoot.errors import ToolError
-from surefoot.policy.operations import MODEL_CALL, News
-from surefoot.research.briefing import briefing
+from surefoot.policy.operations import News, cost_of
+from surefoot.research.agent_prompt import agent_prompt
 from surefoot.research.case import Case, Route
 from surefoot.research.grounding import proposing
-from surefoot.research.log import Attempt, attempts, tries
-from surefoot.research.tally import has_a_contender
+from surefoot.research.log import AnyAttempt, Searched, tries
 from surefoot.sources.view import LineNumber, View
 from surefoot.tools import ask_image
 from surefoot.tools.tool import AnyTool
@@ -26,70 +25,58 @@ class FinalAnswer(BaseModel):
     lines: list[LineNumber] = Field([], json_schema_extra={"maxItems": 20})
 
 
-def prior(case: Case) -> float:
-    """Over text and tables alone, a tool would find nothing that a fixed route cannot."""
+def applies(case: Case) -> bool:
+    """Over text and tables alone, a tool would seldom find what a fixed route cannot."""
     # Once it has ended twice on an answer, or on none, it has nothing more to try.
-    if sum(not it.call for it in tries(case.log, "agent_turn")) > 1 + case.level.patience:
-        return 0
-    if case.needs_the_web:
-        if has_a_contender(case.log) and not case.level.patience:
-            return 0
-        # What is asked of a given address may take a link from it, or watching it.
-        return 0.6 if "://" in case.task.question else 0.3
-    is_long = sum(len(case.library.index(key).lines) for key in case.material) > 200
-    is_puzzle = case.plan.stands_alone and case.plan.approach == "solve"
-    return 0.4 if ask_image.TOOL.offered(case) else 0.25 if is_long or is_puzzle else 0
+    ended = sum(not isinstance(it, Searched) for it in tries(case.log, "agent_turn"))
+    if ended > 1 + case.level.patience:
+        return False
+    if case.level.patience or ask_image.TOOL.offered(case):
+        return True
+    return (case.needs_the_web or case.stands_alone) and case.wanted == "any"
 
 
 def cost(case: Case) -> int:
-    return MODEL_CALL + max(tool.cost for tool in TOOLS if tool.offered(case))
+    return cost_of(900, 60) + max(tool.cost for tool in TOOLS if tool.offered(case))
 
 
-def run(case: Case) -> Attempt:
+def run(case: Case, sample: int) -> AnyAttempt:
+    """After a turn that brought nothing, the likeliest reply would be the same one again."""
     tools = tuple(tool for tool in TOOLS if tool.offered(case))
-    prompt, view = briefing(tools, case)
+    prompt, view = agent_prompt(tools, case)
     longest = min(1000, max(500, case.models.window("research") // 12))
-    # After a turn that brought nothing, the likeliest reply is the same one again.
-    sample = len(tries(case.log, "agent_turn"))
     turn: Any = case.models.ask("research", prompt, _schema(tools), longest, sample).value
-    facts = [ref for ref in view.cited(turn.known) if ref not in case.facts]
     if isinstance(action := turn.next, FinalAnswer):
         attempt = proposing(action.answer, view.cited(action.lines), view, case)
-        attempt = attempt.model_copy(update={"cost": MODEL_CALL})
-    else:
-        attempt = _call(
-            next(tool for tool in tools if tool.name == action.action), action, view, case
-        )
-    news = "evidence" if facts and attempt.news != "none" else attempt.news
-    return attempt.model_copy(update={"details": [turn.analysis], "facts": facts, "news": news})
+        return attempt.model_copy(update={"details": [turn.analysis], "cost": cost_of(900, 60)})
+    called = _call(next(tool for tool in tools if tool.name == action.action), action, view, case)
+    facts = [ref for ref in view.cited(turn.known) if ref not in case.facts]
+    news = "evidence" if facts and called.news != "none" else called.news
+    return called.model_copy(update={"details": [turn.analysis], "facts": facts, "news": news})
 
 
-def _call(tool: AnyTool, action: BaseModel, view: View, case: Case) -> Attempt:
+def _call(tool: AnyTool, action: BaseModel, view: View, case: Case) -> Searched:
     given = [value for name, value in action if name != "action" and value not in ("", False)]
     call = f"{tool.name}({json.dumps(given, ensure_ascii=False)[1:-1][:600]})"
-    cost = MODEL_CALL + tool.cost
+    cost = cost_of(900, 60) + tool.cost
     try:
         seen = tool.run(action, case, view)
     except ToolError as error:
         gist = " ".join(str(error).strip().splitlines()[0].split())[:160]
         remarks = [] if gist == str(error) else [str(error)[:1500]]
-        return Attempt(
+        return Searched(
             summary=f"{call} -> failed: {gist}",
-            call=call,
             remarks=remarks,
             cost=cost,
             unreachable=gist if isinstance(error, Unreachable) else "",
         )
-    known = {
-        case.library.line(ref).text for it in attempts(case.log) if it.call for ref in it.shown
-    }
+    known = {case.library.line(ref).text for it in case.searches for ref in it.shown}
     is_sound = not (seen.computation and seen.computation.fault)
     is_new = is_sound and any(case.library.line(ref).text not in known for ref in seen.refs)
     news: News = "lead" if is_new else "none"
     outcome = " ".join(seen.outcome.split()) + ("" if is_new or not seen.refs else "; nothing new")
-    return Attempt(
+    return Searched(
         summary=f"{call} -> {outcome}",
-        call=call,
         shown=list(seen.refs),
         remarks=seen.remarks,
         opened=seen.opened,
@@ -118,4 +105,4 @@ def _schema(tools: tuple[AnyTool, ...]) -> type[BaseModel]:
     )
 
 
-ROUTE = Route("agent_turn", "agent", "evidence", 6, cost, prior, run)
+ROUTE = Route("agent_turn", "evidence", 0.35, 6, applies, cost, run)

@@ -6,7 +6,7 @@ from surefoot.models.session import Prompt
 from surefoot.policy.operations import MODEL_CALL, WEB_CALL
 from surefoot.research.case import Case, Route
 from surefoot.research.gathering import gather
-from surefoot.research.log import Attempt, attempts
+from surefoot.research.log import AnyAttempt, Searched
 from surefoot.tools.tool import Words
 
 INSTRUCTIONS = """\
@@ -29,11 +29,11 @@ class Searches(BaseModel):
     when: str = Field("", json_schema_extra={"maxLength": 10})
 
 
-def prior(case: Case) -> float:
-    return 0.95 if case.needs_the_web and not attempts(case.log, "search") else 0
+def applies(case: Case) -> bool:
+    return case.needs_the_web and not any(it.route == "search" for it in case.searches)
 
 
-def run(case: Case) -> Attempt:
+def run(case: Case, _: int) -> AnyAttempt:
     question = case.task.question
     prompt = Prompt(INSTRUCTIONS, f"Question: {question}", (EXAMPLE,))
     planned = case.models.ask("plan", prompt, Searches, 100, think=case.level.thinks).value
@@ -45,9 +45,8 @@ def run(case: Case) -> Attempt:
     )
     found = gather(queries, case, as_of=planned.when, papers=planned.wants_paper)
     pages = sum(kind == "page" for kind in found.opened.values())
-    return Attempt(
-        summary=f"{len(queries)} searches; {pages} pages opened",
-        call="searches for " + "; ".join(f'"{query}"' for query in queries),
+    return Searched(
+        summary=f"{'; '.join(map(repr, queries))}: {pages} pages opened",
         details=queries,
         opened=found.opened,
         visited=found.visited,
@@ -56,4 +55,4 @@ def run(case: Case) -> Attempt:
     )
 
 
-ROUTE = Route("search", "hop", "evidence", 1, lambda _: MODEL_CALL + 3 * WEB_CALL, prior, run)
+ROUTE = Route("search", "evidence", 0.95, 1, applies, lambda _: MODEL_CALL + 3 * WEB_CALL, run)

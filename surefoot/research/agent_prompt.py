@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
-from surefoot.research.log import Retried, attempts
-from surefoot.research.material import FEW_LINES, view_of
+from surefoot.research.log import Proposed, Retried, records
 from surefoot.sources.tokens import estimate_tokens
 from surefoot.sources.view import View
 from surefoot.tools.ask_image import pictures
@@ -23,27 +22,30 @@ Tools:"""
 FINAL = """\
 final_answer - answer: the shortest exact answer, or "unknown"; lines: every line that shows it. \
 Never count or calculate in your head."""
+TOKENS = 300
+NAMED = 20
+"""Files, and images. A folder may hold thousands."""
 EARLIER_RESULTS = 2
 """They stay in brief, to go back to after a dead end."""
 
 
-def briefing(tools: Sequence[AnyTool], case: Case) -> tuple[Prompt, View]:
+def agent_prompt(tools: Sequence[AnyTool], case: Case) -> tuple[Prompt, View]:
     library = case.library
-    calls = [attempt for attempt in attempts(case.log) if attempt.call]
+    calls = case.searches
     results = [call.shown for call in calls if call.shown][-1 - EARLIER_RESULTS :]
     latest = library.fit(results.pop(), case.room) if results else []
     earlier = [ref for shown in reversed(results) for ref in library.fit(shown, case.room // 3)]
-    view = View(library, [*latest, *earlier, *view_of(case, FEW_LINES).best_first])
+    view = View(library, [*latest, *earlier, *case.view(TOKENS).best_first])
     images = [
         f"image {n}: {source.title} {picture.where}".strip()
-        for n, (source, picture) in enumerate(pictures(case)[:40], 1)
+        for n, (source, picture) in enumerate(pictures(case)[:NAMED], 1)
     ]
-    refused = [p for it in attempts(case.log) if (p := it.proposal) and p.fault]
+    refused = [it.proposal for it in records(case.log, Proposed) if it.proposal.fault]
     turned_down = [f'"{proposal.answer}": {proposal.fault}' for proposal in refused[-3:]]
     turned_down += [entry.feedback for entry in case.log if isinstance(entry, Retried)]
     sections = [
         view.text(addresses=True),
-        _section("Files", [*(file.name for file in case.task.files), *images]),
+        _section("Files", [*(file.name for file in case.task.files[:NAMED]), *images]),
         _section("Tables", catalogue(case)),
         f"Question: {case.task.question}",
         _section("Calls so far", _shortened([call.summary for call in calls], case.room)),

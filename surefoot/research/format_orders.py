@@ -42,13 +42,11 @@ CHANGES: dict[str, dict[str, Any]] = {
     "no punctuation": {"unpunctuated": True},
     "no abbreviations": {"unabbreviated": True},
 }
-SURE = 0.75
-"""That there is any order. In a long question a 3B model half sees one where there is none."""
+PLAIN_WORDS = 12
 _NAMES = "; ".join(name for name in CHANGES if not any(map(str.isdigit, name)))
 INSTRUCTIONS = f"""\
-List each order that a question gives on how to write its answer. Do not answer it. Reply in JSON:
-orders: [] if it gives none. Else for each, asking_words: copied exactly; change: one of \
-N decimals; nearest N; N significant figures; {_NAMES}."""
+List each order on how to write an answer. JSON, with asking_words copied exactly, and change one \
+of: N decimals; nearest N; N significant figures; {_NAMES}."""
 
 
 class Order(BaseModel):
@@ -63,37 +61,43 @@ class Changes(BaseModel):
 
 def _example(question: str, *orders: tuple[str, str]) -> tuple[str, str]:
     listed = [{"asking_words": words, "change": change} for words, change in orders]
-    return f"Question: {question}", json.dumps({"orders": listed})
+    return question, json.dumps({"orders": listed}, separators=(",", ":"))
 
 
 EXAMPLES = (
     _example(
-        "How long is it in km, to three decimal places?", ("three decimal places", "3 decimals")
-    ),
-    _example("How far off is the nearest Penny Market, in yards?"),
-    _example(
-        "Who sang? Give last names, comma-separated, in alphabetical order.",
+        "Who sang? Give last names, in alphabetical order.",
         ("last names", "surname only"),
-        ("comma-separated", "comma list"),
         ("alphabetical order", "alphabetical"),
     ),
-    _example("What was the last name of the ship?"),
-    _example("How many thousand seats are there?", ("many thousand", "in thousands")),
-    _example("Which port was it? Do not abbreviate.", ("not abbreviate", "no abbreviations")),
-    _example("Which town comes first in alphabetical order?"),
-    _example(
-        "What does it cost in pounds? Round to the nearest hundredth.",
-        ("nearest hundredth", "2 decimals"),
-    ),
+    _example("Use the chart, and round to the nearest tenth.", ("nearest tenth", "1 decimals")),
+    _example("Which ship was it? Explain nothing."),
 )
 
 
-def asked_form(question: str, models: Session) -> dict[str, Any]:
-    prompt = Prompt(INSTRUCTIONS, f"Question: {question}", EXAMPLES)
-    reply = models.ask("plan", prompt, Changes, 200)
-    is_sure = (reply.confidence("orders") or 1) >= SURE
-    orders = [it for it in reply.value.orders if is_sure or pattern_in(it.asking_words)]
-    return form_of(orders, question)
+def is_quoted(words: str, question: str) -> bool:
+    """A model that copies a phrase drops its small words, or changes an ending."""
+    return bool(find(words, question) or set() < set(terms(words)) <= set(terms(question)))
+
+
+def _rounding_in(words: str) -> str:
+    said = " ".join(terms(words))
+    return next((it for it in CHANGES if it[0].isdigit() and find(" ".join(terms(it)), said)), "")
+
+
+def ordered_form(sentences: str, quoted: str, models: Session) -> dict[str, Any]:
+    """No request is made for a short order whose `quoted` words spell out a rounding, and which
+    names no other change."""
+    others = [it for it in CHANGES if not it[0].isdigit()]
+    is_plain = len(sentences.split()) <= PLAIN_WORDS and not any(
+        is_quoted(it, sentences) for it in others
+    )
+    if is_plain and _rounding_in(quoted):
+        return form_of([Order(asking_words=quoted, change="")], sentences)
+    orders = models.ask(
+        "plan", Prompt(INSTRUCTIONS, sentences, EXAMPLES), Changes, 200
+    ).value.orders
+    return form_of(orders, sentences)
 
 
 def form_of(orders: Iterable[Order], question: str) -> dict[str, Any]:
@@ -104,12 +108,12 @@ def form_of(orders: Iterable[Order], question: str) -> dict[str, Any]:
         words, label = order.asking_words, order.change
         name = next((it for it in CHANGES if agree(it, label) or find(it, label)), "")
         # The model quotes better than it labels, and a wrong count changes the value.
-        name = next((it for it in CHANGES if it[0].isdigit() and find(it, words)), name)
+        name = _rounding_in(words) or name
         change = CHANGES.get(name, {})
         if pattern := pattern_in(words):
             change = {"date_pattern": pattern}
         named = [SCALES.get(term) for term in terms(words)]
-        if change and find(words, question) and change.get("scale", 1) in (1, *named):
+        if change and is_quoted(words, question) and change.get("scale", 1) in (1, *named):
             fields |= change
             quoted.append(words)
     if "rounding" in fields and "figures" not in fields:

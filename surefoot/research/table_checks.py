@@ -6,7 +6,7 @@ Only a query is run again on each reading of the cells, and over all of a table'
 from surefoot.audit.computations import Computation
 from surefoot.research.attachments import FolderFile
 from surefoot.research.case import Case
-from surefoot.research.log import Proposal, attempts
+from surefoot.research.log import Attempt, Proposal, records
 from surefoot.sources.ranking import LineRef
 from surefoot.tools.catalogue import tables_of
 from surefoot.values.equality import agree, quantity
@@ -19,27 +19,29 @@ MANY_FILES = 3
 
 
 def cleared(proposal: Proposal, case: Case) -> Proposal:
-    """Without its basis, if it may be a guess. It can still support a query that agrees."""
+    """Without its basis, if it may be a guess. It can then still confirm a query that agrees."""
     if not proposal.basis or not (fault := obstacle(proposal, case)):
         return proposal
-    weight = 0 if fault.startswith(DEPENDS) else proposal.weight
-    return Proposal(answer=proposal.answer, fault=fault, lines=proposal.lines, weight=weight)
+    changes = {"basis": None, "fault": fault, "is_ambiguous": True}
+    return proposal.model_copy(update=changes | {"is_worked_out": not proposal.computation})
 
 
 def obstacle(proposal: Proposal, case: Case) -> str:
     ran = proposal.computation
     lines, used = _premises(proposal, case)
-    if doubts := [doubt for it in used for doubt in it.doubts]:
+    if doubts := [doubt for it in used for doubt in it.ambiguities]:
         return f"{DEPENDS} {' '.join(dict.fromkeys(doubts))}"
-    earlier = [it for it in case.computations.values() if it.doubts]
+    earlier = [it for it in case.computations.values() if it.ambiguities]
     if ran and ran.language == "sql":
         # A query that leaves the cells out by hand has only picked one of the readings.
         for it in earlier:
             guesses = [it.value, *it.other_values] if set(it.tables) & set(ran.tables) else []
             if any(agree(ran.value, guess) for guess in guesses):
-                return f"{DEPENDS} {' '.join(it.doubts)}"
+                return f"{DEPENDS} {' '.join(it.ambiguities)}"
         return ""
     programs = [it for it in used if it.language == "python"]
+    if not programs and all(case.library.line(ref).kind == "text" for ref in lines):
+        return ""
     opened = {name for it in programs for name in it.files}
     asked_for = {name for it in programs for name in it.tables}
     places = {(ref[0], case.library.line(ref).block) for ref in lines}
@@ -48,10 +50,12 @@ def obstacle(proposal: Proposal, case: Case) -> str:
         is_parsed = name in asked_for or any(it.file in opened for it in table.members)
         if not is_parsed and places.isdisjoint(table.places):
             continue
-        if doubts := [doubt for it in earlier if name in it.tables for doubt in it.doubts]:
+        if doubts := [doubt for it in earlier if name in it.tables for doubt in it.ambiguities]:
             return f"{DEPENDS} {' '.join(dict.fromkeys(doubts))}"
         if doubts := [doubt.message for doubt in case.database.readings_open(name)]:
             return f"{UNTESTED} {' '.join(doubts)}"
+        if not is_parsed and table.is_in_a_document:
+            continue
         found = case.database.doubts(name) if is_parsed else []
         # A reader sees an odd cell as it is written, so it is enough that no query tripped on it.
         if not (found or table.on_the_web or _has_had_a_query(case)):
@@ -77,7 +81,7 @@ def _premises(proposal: Proposal, case: Case) -> tuple[list[LineRef], list[Compu
 def _has_had_a_query(case: Case) -> bool:
     can_query = any(route.name == "query" for route in case.strategy.routes)
     has_run = any(it.language == "sql" for it in case.computations.values())
-    return has_run or not can_query or bool(attempts(case.log, "query"))
+    return has_run or not can_query or any(it.route == "query" for it in records(case.log, Attempt))
 
 
 def _beyond_view(programs: list[Computation], case: Case) -> str:

@@ -11,7 +11,16 @@ from surefoot.models.spelling import BLANK
 from surefoot.policy.operations import SPECIALIST
 from surefoot.research.case import Case, Route
 from surefoot.research.grounding import proposing
-from surefoot.research.log import Attempt, Proposal, Verdict, tries
+from surefoot.research.log import (
+    AnyAttempt,
+    Missed,
+    Proposal,
+    Proposed,
+    Reason,
+    Searched,
+    Verdict,
+    tries,
+)
 from surefoot.sources.ranking import LineRef
 from surefoot.sources.view import View
 from surefoot.values.equality import agree, overlap, quantity
@@ -32,22 +41,22 @@ BOTH_CONFIDENT = 0.15
 def routes(specialists: Specialists, *, alone: bool) -> list[Route]:
     """`alone` means that there is no chat model, and that the second reading is validation."""
 
-    def to_rerank(case: Case) -> float:
-        return float(bool(_prose(case)) and not tries(case.log, "rerank"))
+    def can_rerank(case: Case) -> bool:
+        return bool(_prose(case))
 
-    def to_extract(case: Case) -> float:
-        is_span = case.plan.approach in ("look up", "link") and case.plan.answer_type != "yes_no"
-        return 0.9 if is_span and tries(case.log, "rerank") else 0
+    def can_extract(case: Case) -> bool:
+        return case.kind != "yes_no" and bool(tries(case.log, "rerank"))
 
     def cost(_: Case) -> int:
         return SPECIALIST
 
     rerank, extract = partial(_rerank, specialists), partial(_extract, specialists, alone)
     found = [
-        Route("rerank", "ranking", "candidate", 1, cost, to_rerank, rerank),
-        Route("extract", "specialists", "candidate", 1, cost, to_extract, extract),
+        Route("rerank", "candidate", 1, 1, can_rerank, cost, rerank),
+        Route("extract", "candidate", 0.9, 1, can_extract, cost, extract),
     ]
-    return [*found, _DECLINE] if alone else found
+    decline = Route("decline", "evidence", 0.1, 1, _obstacle, cost, _decline)
+    return [*found, decline] if alone else found
 
 
 def second_reading(specialists: Specialists, proposal: Proposal, case: Case) -> Verdict:
@@ -56,15 +65,17 @@ def second_reading(specialists: Specialists, proposal: Proposal, case: Case) -> 
     own, confidence = specialists.answer(case.task.question, text)
     if own.lower() in VERDICTS:
         why = "`reader` only quotes prose, and this question asks for yes or no."
-        return Verdict(accepted=False, cause="beyond_model", feedback=why)
+        return Verdict(reason=Reason.BEYOND_MODEL, feedback=why)
     if BLANK in own or not own:
         why = "The second reader cannot spell its answer, so nothing confirms this one."
-        return Verdict(accepted=False, cause="beyond_model", feedback=why)
+        return Verdict(reason=Reason.BEYOND_MODEL, feedback=why)
     if not _says_the_same(proposal.answer, own):
-        return Verdict(accepted=False, feedback=f'A second reader answers "{own}".')
-    if (confidence := confidence * (proposal.confidence or 1)) < BOTH_CONFIDENT:
-        return Verdict(accepted=False, feedback=f"The two readers are unsure ({confidence:.0%}).")
-    return Verdict(accepted=True)
+        return Verdict(reason=Reason.REFUSED, feedback=f'A second reader answers "{own}".')
+    if (confidence := confidence * proposal.confidence) < BOTH_CONFIDENT:
+        return Verdict(
+            reason=Reason.REFUSED, feedback=f"The two readers are unsure ({confidence:.0%})."
+        )
+    return Verdict(checks=["a second reader gives the same answer"])
 
 
 def _says_the_same(one: str, other: str) -> bool:
@@ -90,17 +101,17 @@ def _prose(case: Case) -> list[LineRef]:
     return list(filter(is_prose, refs)) if refs and is_prose(refs[0]) else []
 
 
-def _rerank(specialists: Specialists, case: Case) -> Attempt:
+def _rerank(specialists: Specialists, case: Case, _: int) -> AnyAttempt:
     library, refs = case.library, _prose(case)[:RERANKED_LINES]
     texts = [f"{library.source(ref[0]).title[:80]}: {library.line(ref).text}" for ref in refs]
     scores = specialists.relevance(case.task.question, texts)
     by_model = sorted(range(len(refs)), key=lambda n: -scores[n])
     # Reciprocal ranks, since each ranking sees what the other misses.
     fused = sorted(range(len(refs)), key=lambda n: -1 / (2 + n) - 1.2 / (2 + by_model.index(n)))
-    return Attempt(summary=f"{len(refs)} lines reranked", shown=[refs[n] for n in fused])
+    return Searched(summary=f"{len(refs)} lines reranked", shown=[refs[n] for n in fused])
 
 
-def _extract(specialists: Specialists, alone: bool, case: Case) -> Attempt:
+def _extract(specialists: Specialists, alone: bool, case: Case, _: int) -> AnyAttempt:
     question, refs = case.task.question, _prose(case)
     text, starts = _context(refs, case)
     sizes = {start: len(case.library.line(ref).text) for start, ref in starts.items()}
@@ -108,17 +119,23 @@ def _extract(specialists: Specialists, alone: bool, case: Case) -> Attempt:
     # The extractor learnt "no answer" on single passages, and says it of most chains.
     is_chain = len(set(terms(question))) >= CHAIN_TERMS and case.ranking.coverage < CHAIN_COVERAGE
     if (found.answerable < ANSWERABLE and not is_chain) or found.confidence < CONFIDENT:
-        return Attempt(summary="the extractor finds no answer")
+        return Missed(summary="the extractor finds no answer")
     holder = starts[max(start for start in starts if start <= found.start)]
     cited = [holder, *[ref for ref in refs[:3] if is_chain and ref[0] != holder[0]][:1]]
     span = _whole_words(text, found.start, found.end)
     span = span.rpartition("(")[0] if span.count("(") > span.count(")") else span
     view = View(case.library, cited)
-    attempt = proposing(span.strip(" ,"), cited, view, case, confidence=found.confidence)
-    if not alone and attempt.proposal:
-        verdict = second_reading(specialists, attempt.proposal, case)
-        return attempt if verdict.accepted else Attempt(summary=verdict.feedback)
-    return attempt
+    attempt = proposing(span.strip(" ,"), cited, view, case)
+    if not isinstance(attempt, Proposed):
+        return attempt
+    changes: dict[str, object] = {"confidence": found.confidence}
+    if alone and attempt.proposal.basis == "derived" and attempt.proposal.stated in text:
+        # Nothing here can reach a choice twice, so the second reader must settle it as a quotation.
+        changes["basis"] = "quoted"
+    proposal = attempt.proposal.model_copy(update=changes)
+    if not alone and (verdict := second_reading(specialists, proposal, case)).reason:
+        return Missed(summary=verdict.feedback)
+    return attempt.model_copy(update={"proposal": proposal})
 
 
 def _whole_words(text: str, start: int, end: int) -> str:
@@ -152,21 +169,9 @@ def _context(ranked: Sequence[LineRef], case: Case) -> tuple[str, dict[int, Line
 def _obstacle(case: Case) -> str:
     if not (case.task.documents or case.task.web_documents or case.task.files or case.task.corpus):
         return "comes with no documents"
-    has_tables = any(case.library.source(key).tables for key in case.material)
-    return "needs a query over a table" if has_tables and not _prose(case) else ""
+    return "needs a query over a table" if case.table and not _prose(case) else ""
 
 
-def _decline(case: Case) -> Attempt:
+def _decline(case: Case, _: int) -> AnyAttempt:
     why = f"`reader` only quotes prose, and this question {_obstacle(case)}. Use a chat model."
-    return Attempt(summary=why, beyond_model=True)
-
-
-_DECLINE = Route(
-    "decline",
-    "declining",
-    "evidence",
-    1,
-    lambda _: SPECIALIST,
-    lambda case: 0.1 if _obstacle(case) else 0,
-    _decline,
-)
+    return Missed(summary=why, beyond_model=True)

@@ -2,7 +2,7 @@
 
 from surefoot.policy.operations import LOCAL_SEARCH
 from surefoot.research.case import Case, Route
-from surefoot.research.log import Attempt, Prepared
+from surefoot.research.log import AnyAttempt, Prepared, Searched
 
 
 def _held(case: Case) -> list[str]:
@@ -10,18 +10,10 @@ def _held(case: Case) -> list[str]:
     return [key for key in held if key not in case.sources]
 
 
-def run(case: Case) -> Attempt:
+def run(case: Case, _: int) -> AnyAttempt:
     ids = _held(case)
     summary = f"{len(ids)} documents of the second source"
-    return Attempt(summary=summary, opened=dict.fromkeys(ids, "second"), news="lead")
+    return Searched(summary=summary, opened=dict.fromkeys(ids, "second"), news="lead")
 
 
-ROUTE = Route(
-    "open_second",
-    "second source",
-    "evidence",
-    1,
-    lambda _: LOCAL_SEARCH,
-    lambda case: 0.3 if _held(case) else 0,
-    run,
-)
+ROUTE = Route("open_second", "evidence", 0.2, 1, _held, lambda _: LOCAL_SEARCH, run)

@@ -1,0 +1,162 @@
+"""From a figure's name to its cell. Code ranks the rows, and the model confirms or picks one."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+from pydantic import create_model
+
+from surefoot.audit.computations import Input
+from surefoot.errors import ToolError
+from surefoot.models.session import Prompt
+from surefoot.research.case import Case
+from surefoot.sources.statements import Figure, Figures, words, years_in
+
+CONFIRMED_ROWS, TABLES, TABLE_ROWS = 3, 8, 45
+POSSIBLE = 0.2
+"""How well a label must match a name to be put to the model."""
+EVEN, CLEAR = 0.5, 0.75
+"""The chance of yes that a row needs, and that at which no further row is tried."""
+LABEL_CHARACTERS = 70
+ABBREVIATION_LETTERS = 5
+READER = "You read reports."
+# Offered a list of similar labels, a 3B model picks by position. Singly, it tells them apart.
+CONFIRM = 'A report has a row "{}". Is that the figure for "{}" as a whole? Reply Yes or No.'
+PICK = "Pick one of the options. Reply in JSON."
+SPELL_OUT = 'Write "{}" out in full words. Reply with those alone.'
+SIGNS = {"a payment, a cost or a deduction": 1, "a loss, or a net result below zero": -1}
+T = TypeVar("T")
+Ranked = list[tuple[float, Figure]]
+
+
+def pick(question: str, options: Mapping[str, T], case: Case) -> T:
+    if len(options) == 1:
+        return next(iter(options.values()))
+    choice: Any = Literal[tuple(options)]
+    prompt = Prompt(PICK, "\n".join([*(f"- {it}" for it in options), "", question]))
+    picked: Any = case.models.ask("research", prompt, create_model("Pick", pick=(choice, ...)), 60)
+    return options[picked.value.pick]
+
+
+class Picker:
+    """Finds a formula's inputs. Names that differ only in their year share one row."""
+
+    def __init__(self, figures: Figures, known: Sequence[Input], case: Case) -> None:
+        """`known` are those of an earlier formula, which need not be picked again."""
+        self._figures, self._case = figures, case
+        cells = {(it.ref, it.column): it for it in figures.every}
+        self._rows = {_item(it.name): cells[it.line, it.column] for it in known}
+        self._signs = {
+            it.line: -1 if it.value < 0 else 1
+            for it in known
+            if cells[it.line, it.column].is_bracketed
+        }
+
+    def find(self, names: Sequence[str]) -> list[tuple[Figure, Input]]:
+        found = []
+        for name in names:
+            if (item := _item(name)) not in self._rows:
+                periods = [self._periods(other) for other in names if _item(other) == item]
+                self._rows[item] = self._row(name, periods, is_the_answer=len(names) == 1)
+            figure = self._cell(self._rows[item], name)
+            value = figure.size * self._sign(figure)
+            found.append(
+                (figure, Input(name=name, line=figure.ref, column=figure.column, value=value))
+            )
+        return found
+
+    def _periods(self, name: str) -> set[str]:
+        asked = years_in(self._case.topic)
+        return years_in(name) or (asked if len(asked) == 1 else set())
+
+    def _row(self, name: str, periods: list[set[str]], *, is_the_answer: bool) -> Figure:
+        """One with a column for each of the periods."""
+        wanted, in_full = self._spellings(name)
+        first, *others = (self._figures.ranked(in_full, it) for it in periods)
+        complete = [{id(it.table) for _, it in ranked} for ranked in others]
+        ranked = [it for it in first if all(id(it[1].table) in tables for tables in complete)]
+        if ranked and ranked[0][0] == 1 and wanted == in_full:
+            return ranked[0][1]
+        chances = []
+        likely = [it for match, it in ranked if match >= POSSIBLE]
+        for figure in _labelled(likely, CONFIRMED_ROWS).values():
+            chances.append((self._chance(figure, wanted), figure))
+            if chances[-1][0] >= CLEAR:
+                return figure
+        if ranked:
+            # No label has the name's words, as "sales" lacks "revenue", so a whole table is shown.
+            figure = self._from_a_table([it for _, it in ranked], wanted, is_the_answer)
+            is_rejected = any(it.label == figure.label and chance < EVEN for chance, it in chances)
+            if is_the_answer and not is_rejected:
+                return figure  # The validator will see it beside the question.
+            chances.append((self._chance(figure, wanted), figure))
+        chance, best = max(chances, key=lambda it: it[0], default=(0, None))
+        if not best or chance < EVEN:
+            raise ToolError(f"No table has {name}.")
+        return best
+
+    def _spellings(self, name: str) -> tuple[str, str]:
+        """The name in words, with any abbreviation as the question writes it, and then in full."""
+        wanted = " ".join(it for it in name.split("_") if not years_in(it) and it.lower() != "fy")
+        is_short = any(
+            len(it) <= ABBREVIATION_LETTERS and it.isalpha() and not self._figures.knows(it)
+            for it in words(wanted)
+        )
+        for written in re.findall(r"\b[A-Z][A-Z&]+\b", self._case.topic):
+            letters = r" ?(?:and )?".join(written.replace("&", ""))
+            wanted, count = re.subn(rf"(?i)\b{letters}\b", written, wanted)
+            is_short |= bool(count)
+        if not is_short:
+            return wanted or name, wanted
+        prompt = Prompt(READER, SPELL_OUT.format(wanted))
+        return wanted, self._case.models.write("research", prompt, 20).strip()
+
+    def _chance(self, figure: Figure, wanted: str) -> float:
+        prompt = Prompt(READER, CONFIRM.format(figure.label[:LABEL_CHARACTERS], wanted))
+        return self._case.models.chance_of_yes("validate", prompt) or 0
+
+    def _from_a_table(self, figures: list[Figure], wanted: str, is_the_answer: bool) -> Figure:
+        tables = sorted(
+            {id(it.table): it.table for it in figures}.values(), key=self._figures.merit
+        )
+        titled = {self._figures.title(it): it for it in tables[-TABLES:]}
+        context = f"{self._case.topic}\n" * is_the_answer
+        question = f'{context}Which of these tables gives "{wanted}"?'
+        table = pick(question, dict(reversed(titled.items())), self._case)
+        rows = sorted((it for it in figures if it.table is table), key=lambda it: it.row)
+        question = f'Which of these rows is the same thing as "{wanted}"?'
+        return pick(question, _labelled(rows, TABLE_ROWS), self._case)
+
+    def _cell(self, row: Figure, name: str) -> Figure:
+        cells = [
+            (match, it)
+            for match, it in self._figures.ranked(name, self._periods(name))
+            if it.table is row.table and (it.label, it.section) == (row.label, row.section)
+        ]
+        if not cells:
+            raise ToolError(f'The row "{row.label}" has no column for {name}.')
+        best = max(match for match, _ in cells)
+        left = sorted((it for match, it in cells if match == best), key=lambda it: it.column)
+        if len({it.printed for it in left}) == 1:
+            return left[0]
+        question = f"{self._case.topic}\nWhich of these columns gives {name}?"
+        return pick(question, {it.header.replace('"', "'"): it for it in left}, self._case)
+
+    def _sign(self, figure: Figure) -> int:
+        if figure.is_bracketed and figure.ref not in self._signs:
+            self._signs[figure.ref] = pick(f'What is "{figure.label}"?', SIGNS, self._case)
+        return self._signs[figure.ref] if figure.is_bracketed else 1
+
+
+def _labelled(figures: Sequence[Figure], most: int) -> dict[str, Figure]:
+    """The first figure under each of the first so many labels."""
+    options: dict[str, Figure] = {}
+    for figure in figures:
+        label = figure.label[:LABEL_CHARACTERS].replace('"', "'") or "(no label)"
+        if len(options) < most and label.lower() not in map(str.lower, options):
+            options[label] = figure
+    return options
+
+
+def _item(name: str) -> frozenset[str]:
+    return frozenset(words(name) - years_in(name) - {"fy"})

@@ -1,0 +1,156 @@
+"""Names the figures that a question needs and their formula. Code finds the cells, applies their
+scale, and works the formula out."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from surefoot.audit.computations import Computation, Input, Premises
+from surefoot.audit.formulas import Formula
+from surefoot.errors import ToolError
+from surefoot.models.session import Prompt
+from surefoot.policy.operations import cost_of
+from surefoot.research.case import Case, Route
+from surefoot.research.coding import last_error
+from surefoot.research.grounding import computed, in_form
+from surefoot.research.log import AnyAttempt, Missed, Proposal, Proposed
+from surefoot.research.picking import Picker
+from surefoot.research.table_checks import cleared
+from surefoot.sources.statements import Figure, Figures, has_figures, words
+from surefoot.values.numbers import SCALES
+from surefoot.values.units import unit_named
+
+_NAME = r"[a-zA-Z][a-zA-Z0-9_]{1,60}"
+Variable = Annotated[str, Field(json_schema_extra={"pattern": f"^{_NAME}$"})]
+Step = Annotated[
+    str,
+    Field(
+        json_schema_extra={"pattern": f"^{_NAME} = ([a-zA-Z0-9_ ()*/+,-]|[0-9][.][0-9]){{1,160}}$"}
+    ),
+]
+
+
+class Steps(BaseModel):
+    steps: list[Step] = Field(json_schema_extra={"minItems": 1, "maxItems": 12})
+
+
+class _Named(BaseModel):
+    figures: list[Variable] = Field(json_schema_extra={"minItems": 1, "maxItems": 12})
+
+
+class Calculation(Steps, _Named):
+    """Naming the figures first keeps a model from working out what the document prints. In one
+    expression it misplaces brackets, and outside JSON it explains that it lacks the figures."""
+
+
+NAMING = """\
+Plan the calculation. JSON:
+figures: a variable for each figure to look up in the document, named for its row and its year or \
+column, never for its table.
+steps: Python assignments that use only those, ending with answer."""
+NAMED = (
+    (
+        "From the traffic table, what was the port's mean TEU per ship over 2020 and 2021?",
+        '{"figures":["teu_2020","teu_2021","ships_2020","ships_2021"],"steps":["mean_2020 ='
+        ' teu_2020 / ships_2020","mean_2021 = teu_2021 / ships_2021","answer = (mean_2020 +'
+        ' mean_2021) / 2"]}',
+    ),
+    (
+        "Going by the staff list, how many FTEs had the port in 2019?",
+        '{"figures":["ftes_2019"],"steps":["answer = ftes_2019"]}',
+    ),
+)
+AGAIN = "Write the calculation as Python assignments, in small steps, ending with answer. JSON."
+AGAIN_EXAMPLE = (
+    "Variables: ships_2020, ships_2021\nBy how much did arrivals rise from 2020 to 2021?",
+    '{"steps":["rise = ships_2021 - ships_2020","answer = rise"]}',
+)
+
+
+def applies(case: Case) -> bool:
+    """To a number, where a statement or a table too long to read whole bears on the question."""
+    if case.kind != "number" or not case.table:
+        return False
+    is_long = case.is_about_a_table and case.prose and not case.table_lines
+    return case.is_about_a_statement or bool(is_long and has_figures(case.table.first))
+
+
+def run(case: Case, turn: int) -> AnyAttempt:
+    earlier = [it for it in case.formulas if it.inputs]
+    steps = _steps(earlier, turn, case)
+    try:
+        formula = Formula(steps, Premises(case.topic, {}))
+        figures = Figures(case.library, case.material, case.topic)
+        picker = Picker(figures, [it for ran in earlier for it in ran.inputs], case)
+        found = picker.find(formula.inputs)
+        proposal = (
+            _looked_up(*found[0], case) if formula.is_look_up else _worked_out(formula, found, case)
+        )
+    except ToolError as error:
+        return Missed(summary=f"failed: {error}", details=steps, error=str(error))
+    return Proposed(proposal=proposal, details=steps, shown=proposal.lines)
+
+
+def _steps(earlier: Sequence[Computation], turn: int, case: Case) -> list[str]:
+    question = case.topic + last_error("figures", case)
+    if earlier and turn % 2:
+        known = ", ".join(sorted(it.name for it in earlier[-1].inputs))
+        prompt = Prompt(AGAIN, f"Variables: {known}\n{question}", (AGAIN_EXAMPLE,))
+        return case.models.ask("research", prompt, Steps, 300, turn // 2).value.steps
+    prompt = Prompt(NAMING, question, NAMED)
+    return case.models.ask("research", prompt, Calculation, 350, turn).value.steps
+
+
+def _looked_up(figure: Figure, found: Input, case: Case) -> Proposal:
+    percent = "%" * ("%" in figure.text)
+    said = f"{found.value / SCALES.get(figure.scale, 1):f}{percent} {figure.scale}".strip()
+    proposal = Proposal(
+        answer=in_form(said, [figure.ref], case),
+        basis="quoted",
+        lines=[figure.ref],
+        stated=f"{figure.printed:,f}{percent} {figure.scale}".strip(),
+    )
+    return cleared(proposal, case)
+
+
+def _worked_out(formula: Formula, found: Sequence[tuple[Figure, Input]], case: Case) -> Proposal:
+    inputs = [it for _, it in found]
+    values = {it.name: it.value for it in inputs}
+    value, scales = formula.value(values), {figure.scale for figure, _ in found}
+    if formula.is_ratio(values):
+        is_percent = any(unit_named(it) == "%" for it in [*words(case.task.question), *case.topic])
+        text = _plain(value * (100 if is_percent else 1))
+    else:
+        scale = min(scales - {""}, key=SCALES.__getitem__, default="")
+        text = f"{_plain(value / SCALES.get(scale, 1))} {scale}".strip()
+    fault = formula.fault(values)
+    used = words(str(formula))
+    if unused := [
+        it for it in words(case.topic) - used if it.isdigit() and int(it) > len(inputs) + 10
+    ]:
+        fault = f"the question names {min(unused)}, and the formula does not use it"
+    elif len({(it.line, it.column) for it in inputs}) < len(inputs):
+        fault = "two of its figures are the same cell"
+    elif "" in scales and len(scales) > 1 and len({id(it.table) for it, _ in found}) > 1:
+        fault = "one of its tables states a scale, and another does not"
+    ran = Computation(
+        language="formula",
+        code=str(formula),
+        value=text,
+        lines=list(dict.fromkeys(it.line for it in inputs)),
+        inputs=inputs,
+        headers=[figure.table.title for figure, _ in found],
+        fault=fault,
+    )
+    return computed(ran, case)
+
+
+def _plain(value: Decimal) -> str:
+    return f"{Decimal(f'{value:.12g}').normalize():f}"
+
+
+ROUTE = Route(
+    "figures", "candidate", 0.95, 1, applies, lambda _: cost_of(600, 80), run, "computation"
+)
