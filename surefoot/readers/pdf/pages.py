@@ -1,16 +1,20 @@
-"""All calls into PDFium. It is not thread-safe, so each is made under one lock."""
+"""A PDF's pages, through PDFium. It is not thread-safe, so each call is made under one lock."""
 
 import ctypes
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import pairwise
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.package import encrypted
+from surefoot.readers.pdf.covers import Area, Covers, matrix_of
+from surefoot.readers.pdf.filling import put_beside_label
 from surefoot.readers.pdf.geometry import Rule, Word
 from surefoot.readers.pdf.strikes import with_strikes
 from surefoot.readers.pdf.words import Characters
@@ -21,8 +25,11 @@ RENDERED_PIXELS = 2000
 """Along the longer side: about 180 dpi for A4."""
 MAX_PATHS = 20_000
 """A page with more is a map or a plot, and is not searched for ruled tables."""
+MAX_ENTRIES = 1000
+"""Further entries on one page are listed after it, and not placed beside their labels."""
 
 _LOCK = threading.Lock()
+_DRAWN = [raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]
 _NOT_COMMENTS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_POPUP)
 
 
@@ -41,6 +48,16 @@ class Page:
     annotations: list[str] = field(default_factory=list)
 
 
+class _Entry(NamedTuple):
+    """A form's field, or a box of text that was typed on the page."""
+
+    box: Word
+    alone: str
+    """How it reads where no printed label is near it."""
+    is_typed: bool = False
+    has_a_name: bool = False
+
+
 class Pdf:
     def __init__(self, attachment: Attachment) -> None:
         with _LOCK:
@@ -52,10 +69,14 @@ class Pdf:
                 raise UnreadableFile(
                     f"{attachment.name} is corrupt, or is not a PDF. Download or save it again."
                 ) from error
+            # Not PdfDocument.init_forms, which logs advice on rebuilding PDFium for some forms.
+            self._form_settings = raw.FPDF_FORMFILLINFO(version=2)
+            self._form = raw.FPDFDOC_InitFormFillEnvironment(self._document, self._form_settings)
             self.pages = len(self._document)
 
     def close(self) -> None:
         with _LOCK:
+            raw.FPDFDOC_ExitFormFillEnvironment(self._form)
             self._document.close()
 
     def page(self, index: int) -> Page | None:
@@ -66,7 +87,7 @@ class Pdf:
             except pdfium.PdfiumError:
                 return None
             try:
-                return _PageReader(page).read(self._document)
+                return _PageReader(page, self._form).read(self._document)
             finally:
                 page.close()
 
@@ -82,18 +103,23 @@ class Pdf:
 
 
 class _PageReader:
-    def __init__(self, page: pdfium.PdfPage) -> None:
+    def __init__(self, page: pdfium.PdfPage, form: object) -> None:
         self.page, self.characters = page, Characters(page)
+        self._form, self._covers = form, Covers()
+        self._entries: list[_Entry] = []
         self.rectangle = raw.FS_RECTF()
         self._placed = self.characters.placed
 
     def read(self, document: pdfium.PdfDocument) -> Page:
         frame = self._placed("", *self.page.get_bbox())
-        page = Page(self.characters.words(), frame.top, frame.height)
+        page = Page([], frame.top, frame.height)
         area = max((frame.right - frame.left) * frame.height, 1)
-        for item in self.page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+        for item in self.page.get_objects(_DRAWN):
+            if item.type == raw.FPDF_PAGEOBJ_TEXT:
+                self._covers.add_text(item)
+                continue
             if item.type == raw.FPDF_PAGEOBJ_IMAGE:
-                across, up, slant, height, *_ = _matrix(item).get()
+                across, up, slant, height, *_ = matrix_of(item).get()
                 page.pictured += abs(across * height - up * slant) / area
                 continue
             page.paths += 1
@@ -101,11 +127,19 @@ class _PageReader:
                 page.level, page.upright = [], []
                 break
             self._add_rules(item, page)
+            self._covers.add_path(item)
         for index in range(raw.FPDFPage_GetAnnotCount(self.page)):
             annotation = raw.FPDFPage_GetAnnot(self.page, index)
             self._add_annotation(annotation, document, page)
             raw.FPDFPage_CloseAnnot(annotation)
-        page.words, page.level = with_strikes(page.words, page.level)
+        self._covers.hide(self.characters)
+        page.words, page.level = with_strikes(self.characters.words(), page.level)
+        boxes = [entry.box for entry in self._entries[:MAX_ENTRIES]]
+        for n, entry in enumerate(it for it in self._entries if it.box.text):
+            is_placed = n < MAX_ENTRIES and put_beside_label(
+                page.words, entry.box, boxes, is_typed=entry.is_typed
+            )
+            page.annotations += [entry.alone] * (entry.has_a_name or not is_placed)
         return page
 
     def _add_rules(self, path: pdfium.PdfObject, page: Page) -> None:
@@ -114,7 +148,7 @@ class _PageReader:
         count = raw.FPDFPath_CountSegments(path)
         if count > MAX_PATHS:
             return
-        matrix, x, y = _matrix(path), ctypes.c_float(), ctypes.c_float()
+        matrix, x, y = matrix_of(path), ctypes.c_float(), ctypes.c_float()
         outlines: list[list[tuple[float, float]]] = [[]]
         for index in range(count):
             segment = raw.FPDFPath_GetPathSegment(path, index)
@@ -139,6 +173,10 @@ class _PageReader:
 
     def _add_annotation(self, annotation: object, document: pdfium.PdfDocument, page: Page) -> None:
         kind = raw.FPDFAnnot_GetSubtype(annotation)
+        if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+            return
+        raw.FPDFAnnot_GetRect(annotation, box := self.rectangle)
+        area = Area(box.left, box.bottom, box.right, box.top)
         if kind == raw.FPDF_ANNOT_LINK:
             action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))
             address = ctypes.create_string_buffer(
@@ -147,15 +185,11 @@ class _PageReader:
             raw.FPDFAction_GetURIPath(document, action, address, len(address))
             url = address.value.decode(errors="replace")
             if url.startswith(("http://", "https://")):
-                raw.FPDFAnnot_GetRect(annotation, box := self.rectangle)
-                page.links.append(self._placed(url, box.left, box.bottom, box.right, box.top))
+                page.links.append(self._placed(url, *area))
         elif kind == raw.FPDF_ANNOT_WIDGET:
-            value, state = _entry(annotation, b"V"), _entry(annotation, b"AS")
-            if state:
-                value = TICKS[state != "Off"] + f" {state}" * (state not in ("Off", "Yes", "On"))
-            if value:
-                label = _entry(annotation, b"TU") or _entry(annotation, b"T")
-                page.annotations.append(f"Form field {label}".rstrip() + f": {value}")
+            self._add_field(annotation, area)
+        elif kind == raw.FPDF_ANNOT_SQUARE:
+            self._covers.add_annotation(annotation, area)
         elif kind == raw.FPDF_ANNOT_STRIKEOUT:
             corners = raw.FS_QUADPOINTSF()
             for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
@@ -165,18 +199,36 @@ class _PageReader:
                 line = self._placed("", min(xs), min(ys), max(xs), max(ys))
                 page.level.append(Rule(line.middle, line.left, line.right))
         if kind not in _NOT_COMMENTS and (comment := _entry(annotation, b"Contents")):
-            page.annotations.append(f"Comment: {comment}")
+            if kind == raw.FPDF_ANNOT_FREETEXT:
+                self._entries.append(
+                    _Entry(self._placed(comment, *area), f"Comment: {comment}", True)
+                )
+            else:
+                page.annotations.append(f"Comment: {comment}")
 
-
-def _matrix(item: pdfium.PdfObject) -> pdfium.PdfMatrix:
-    matrix = item.get_matrix()
-    while (item := item.container) is not None:
-        matrix = matrix.multiply(item.get_matrix())
-    return matrix
+    def _add_field(self, widget: object, area: Area) -> None:
+        form, state = self._form, _entry(widget, b"AS")
+        shown = [
+            _text(raw.FPDFAnnot_GetOptionLabel, form, widget, n)
+            for n in range(raw.FPDFAnnot_GetOptionCount(form, widget))
+            if raw.FPDFAnnot_IsOptionSelected(form, widget, n)
+        ]
+        stored = _entry(widget, b"V") or _text(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+        value = TICKS[state != "Off"] if state else ", ".join(shown) or stored
+        described = _entry(widget, b"TU")
+        name = f"Form field {described or _entry(widget, b'T')}".rstrip()
+        option = f" {state}" * (state not in ("", "Off", "Yes", "On"))
+        box, alone = self._placed(value, *area), f"{name}: {value}{option}"
+        self._entries.append(_Entry(box, alone, has_a_name=bool(described) and state != "Off"))
 
 
 def _entry(annotation: object, key: bytes) -> str:
-    size = raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)
+    return _text(raw.FPDFAnnot_GetStringValue, annotation, key)
+
+
+def _text(getter: Callable[..., int], *arguments: object) -> str:
+    """PDFium gives a text's size when it is asked without a buffer."""
+    size = getter(*arguments, None, 0)
     buffer = (ctypes.c_ushort * (size // 2))()
-    raw.FPDFAnnot_GetStringValue(annotation, key, buffer, size)
+    getter(*arguments, buffer, size)
     return " ".join(bytes(buffer).decode("utf-16-le", "replace").rstrip("\0").split())

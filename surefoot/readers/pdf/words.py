@@ -49,6 +49,19 @@ class Characters:
             x0, y0, x1, y1 = -y0, x0, -y1, x1
         return Word(text, min(x0, x1), -max(y0, y1), max(x0, x1), -min(y0, y1))
 
+    def places(self) -> Iterator[tuple[int, object, float, float]]:
+        """Each character's index, the object that draws it, and its centre in PDF coordinates."""
+        box = self._box
+        for index in range(len(self._text)):
+            raw.FPDFText_GetLooseCharBox(self._raw, index, box)
+            owner = raw.FPDFText_GetTextObject(self._raw, index)
+            yield index, owner, (box.left + box.right) / 2, (box.bottom + box.top) / 2
+
+    def blank(self, indices: list[int]) -> None:
+        if hidden := set(indices):
+            self._text = "".join(" " if n in hidden else it for n, it in enumerate(self._text))
+            self._spans = [word.span() for word in _WORD.finditer(self._text)]
+
     def words(self) -> list[Word]:
         """In the order that they were drawn."""
         words: list[Word] = []
