@@ -11,12 +11,14 @@ from urllib.parse import unquote
 from lxml import etree
 
 from surefoot.errors import UnreadableFile
+from surefoot.readers.wording import corrupt
 from surefoot.results import Attachment
+from surefoot.stop import Stop
 
 Element = Any
 """An lxml element. lxml ships no types."""
 
-MAX_UNPACKED_BYTES = 500_000_000
+MAX_UNPACKED_BYTES = 250_000_000
 MAX_MEMBERS = 10_000
 MAX_XML_BYTES = 100_000_000
 """For XML that is held as a tree, which takes about ten times its size."""
@@ -50,20 +52,20 @@ class Package:
 
     def read(self, part: str) -> bytes:
         if part not in self:
-            raise UnreadableFile(
-                f"{self.name} is corrupt, or is not what its ending says: it has no {part}."
-                " Open it and save it again."
-            )
+            raise corrupt(self.name)
         return self.unpack(self._parts[part.lower()])
 
     def unpack(self, member: zipfile.ZipInfo) -> bytes:
         return b"".join(self._chunks(member))
 
-    def verify(self) -> None:
+    def verify(self, stop: Stop) -> None:
         """Checks the stated sizes, before a library that trusts them is given the file."""
         for member in self.members:
             for _ in self._chunks(member):
-                pass
+                stop.check()
+
+    def start_of(self, member: zipfile.ZipInfo) -> bytes:
+        return next(self._chunks(member), b"")
 
     def xml(self, part: str) -> Element:
         return parse_xml(self.read(part), self.name)

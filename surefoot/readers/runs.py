@@ -66,6 +66,11 @@ def struck_out(text: str, how: str = "struck out") -> str:
     return text.replace(words, " ".join(f"[{how}: {each}]" for each in sentences(words)), 1)
 
 
+def quoted(text: str) -> str:
+    """Marks what a mail repeats from an earlier one, which its own text may correct."""
+    return "\n".join(struck_out(line, "quoted") for line in text.split("\n"))
+
+
 def raised(text: str) -> str:
     """Without a mark, a raised 3 after 10 would read as 103. `1st` and `[2]` need none."""
     words = text.strip()

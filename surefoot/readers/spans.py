@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.header import column_names, is_header, kind_of
 from surefoot.sources.source import Cell, Table
 
 MAX_CELLS = 10_000_000
+MAX_ROWS = 2_500_000
+"""A row takes as much memory as several cells do."""
 MAX_REPEATED_CHARACTERS = 20_000_000
 """Of the copies that merged cells make in one table."""
 
@@ -27,6 +30,8 @@ _BEFORE = {"$", "€", "£", "¥", "(", "$("}
 
 
 def check_size(rows: int, columns: int, name: str) -> None:
+    if rows > MAX_ROWS:
+        raise UnreadableFile(f"{name} is too large: a table has over {MAX_ROWS:,} rows. Split it.")
     if rows * columns > MAX_CELLS:
         raise UnreadableFile(
             f"{name} is too large: a table spans {rows:,} rows by {columns:,} columns, over the"
@@ -69,7 +74,18 @@ def table_of(
             for c, box in enumerate(row)
             if box.fill
         ],
+        copies=_copies(grid[depth:]),
     )
+
+
+def _copies(body: list[list[Box]]) -> dict[int, list[int]]:
+    """`Table.copies`: the cells into which a box reaches down from the row above."""
+    copies: dict[int, list[int]] = {}
+    for r, (above, row) in enumerate(pairwise(body), 1):
+        for c, box in enumerate(row):
+            if box is above[c] and box.rows > 1 and box.text:
+                copies.setdefault(c, []).append(r)
+    return copies
 
 
 def _laid_out(boxes: Sequence[Sequence[Box]], name: str) -> list[list[Box]]:

@@ -2,12 +2,17 @@
 
 import hashlib
 from functools import cached_property
-from typing import Literal
+from operator import not_
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Cell = str | int | float
 """A number only where the file itself stores one. Dates are ISO text; an empty cell is ""."""
+
+_Value = TypeVar("_Value")
+_Sparse = Annotated[_Value, Field(exclude_if=not_)]
+"""Left out of the JSON when empty, so that a source stored without the field keeps its id."""
 
 
 class Part(BaseModel):
@@ -58,6 +63,16 @@ class Table(Part):
     """By column, the rows whose text is a stored number with the unit from its cell's format."""
     split_rows: list[int] = []
     """Indices of rows with more cells than the header, so that any may be in the wrong column."""
+    levels: _Sparse[dict[int, int]] = {}
+    """By row index, how far the row is indented or grouped. Only the order of levels counts."""
+    sums: _Sparse[dict[int, tuple[int, int]]] = {}
+    """By the index of a row whose formula adds up other rows: the first and last of those."""
+    derived: _Sparse[list[int]] = []
+    """Indices of rows with another formula over their own column, such as a mean or a balance."""
+    copies: _Sparse[dict[int, list[int]]] = {}
+    """By column, the rows that only repeat the value of a merged cell."""
+    decimal_mark: _Sparse[str] = ""
+    """The decimal mark of the language that the text around the table is in, if that is known."""
 
     def warn(self, note: str) -> None:
         self.notes.append(note)
@@ -79,6 +94,15 @@ class Picture(Part):
     """PNG or JPEG."""
 
 
+class Unread(Part):
+    """A file or folder that was given, alone or in a folder, archive or mail, and was not read."""
+
+    name: str
+    """A folder's name ends in a slash."""
+    message: str
+    """Names it, and says why."""
+
+
 class Source(Part):
     title: str
     origin: str = ""
@@ -91,6 +115,8 @@ class Source(Part):
     pictures: list[Picture] = []
     notes: list[str] = []
     """What was not read, and why. The model and the user both see these."""
+    unread: _Sparse[list[Unread]] = []
+    """The other files of its archive or mail that could not be read. `notes` names them too."""
 
     @cached_property
     def id(self) -> str:

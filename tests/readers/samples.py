@@ -1,5 +1,5 @@
-"""Small files of each format. LibreOffice wrote the DOC and the PPT; in the DOC, the µ was then
-stored as Word stores an inserted symbol."""
+"""Small files of each format. LibreOffice wrote the DOC, PPT and XLS files; in the first DOC, the µ
+was then stored as Word stores an inserted symbol."""
 
 import lzma
 import struct
@@ -8,8 +8,10 @@ from email.message import EmailMessage
 from io import BytesIO
 from pathlib import Path
 
-DOC = lzma.decompress(Path(__file__).with_name("harbour.doc.xz").read_bytes())
-PPT = lzma.decompress(Path(__file__).with_name("ports.ppt.xz").read_bytes())
+DOC, FORM_DOC, PPT, COMMENTED_PPT, BOXED_XLS = (
+    lzma.decompress(Path(__file__).with_name(f"{name}.xz").read_bytes())
+    for name in ("harbour.doc", "berth.doc", "ports.ppt", "comments.ppt", "plan-box.xls")
+)
 
 RTF = rb"""{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0 Arial;}{\f1\fcharset2 Symbol;}
 {\f2\fcharset204 Arial Cyr;}{\f3\fcharset128 Gothic;}}{\colortbl;\red255\green255\blue0;}

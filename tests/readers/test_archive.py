@@ -3,7 +3,8 @@ import struct
 import pytest
 
 from surefoot.errors import UnreadableFile
-from surefoot.readers import package
+from surefoot.readers import limits, package
+from surefoot.readers.sheets import delimited
 
 
 def test_each_member_is_a_source_and_an_unreadable_one_is_named(read_all, zipped):
@@ -14,6 +15,7 @@ def test_each_member_is_a_source_and_an_unreadable_one_is_named(read_all, zipped
     assert (table.origin, table.tables[0].rows) == ("all.zip/d/in.zip/b.csv", [["k", "1"]])
     (note,) = text.notes
     assert "all.zip/bad.pdf is corrupt" in note
+    assert [it.name for it in text.unread] == ["all.zip/bad.pdf"]
 
 
 def test_an_encrypted_archive_says_so(read_all, zipped):
@@ -50,8 +52,40 @@ def test_the_limit_covers_all_inner_archives_together(read_all, zipped, monkeypa
 def test_an_understated_size_does_not_pass_the_limit(read_all, zipped, name):
     data = bytearray(zipped({"a.txt": "a" * 100_000}))
     struct.pack_into("<I", data, data.index(b"PK\x01\x02") + 24, 10)
-    with pytest.raises(UnreadableFile, match="CRC"):
+    with pytest.raises(UnreadableFile, match="corrupt"):
         read_all(name, bytes(data))
+
+
+@pytest.mark.parametrize(
+    ("limit", "ending"), [("MAX_TEXT_BYTES", "txt"), ("MAX_PACKED_DATA_BYTES", "csv")]
+)
+def test_too_much_text_is_refused_by_its_stated_size(read_all, zipped, monkeypatch, limit, ending):
+    monkeypatch.setattr(limits, limit, 10_000)
+    monkeypatch.setattr(package.Package, "unpack", lambda *_: pytest.fail("It was unpacked."))
+    with pytest.raises(UnreadableFile, match="over 10,000 bytes"):
+        read_all("a.zip", zipped({f"{n}.{ending}": "a" * 6000 for n in range(2)}))
+
+
+@pytest.mark.parametrize(("limit", "ending"), [("MAX_CELLS", "csv"), ("MAX_LINES", "txt")])
+def test_the_members_of_an_archive_share_its_limits(read_all, zipped, monkeypatch, limit, ending):
+    monkeypatch.setattr(limits, limit, 100)
+    assert read_all("a.zip", zipped({f"0.{ending}": "a,1\n\n" * 30}))
+    with pytest.raises(UnreadableFile, match="too large"):
+        read_all("a.zip", zipped({f"{n}.{ending}": '"a",1\n\n' * 30 for n in range(4)}))
+
+
+def test_too_many_cells_in_an_archive_are_refused_before_any_is_read(read_all, zipped, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 100)
+    monkeypatch.setattr(delimited, "read_delimited", lambda *_: pytest.fail("It was read."))
+    with pytest.raises(UnreadableFile, match="over 100 cells"):
+        read_all("a.zip", zipped({f"{n}.csv": "a,1\n" * 30 for n in range(2)}))
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.zip", "a.docx"])
+def test_a_corrupt_file_is_refused_in_plain_words(read_all, name):
+    with pytest.raises(UnreadableFile) as refusal:
+        read_all(name, "damaged")
+    assert str(refusal.value).startswith(f"{name} is corrupt") and "Zip" not in str(refusal.value)
 
 
 def test_a_book_is_read_in_the_order_of_its_spine(read_one, zipped):

@@ -11,7 +11,19 @@ from lxml import etree
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.render import render
-from tests.readers.samples import DOC, MSG, ODT_PARTS, PPT, RTF, mail, word, zipped
+from tests.readers.samples import (
+    BOXED_XLS,
+    COMMENTED_PPT,
+    DOC,
+    FORM_DOC,
+    MSG,
+    ODT_PARTS,
+    PPT,
+    RTF,
+    mail,
+    word,
+    zipped,
+)
 from tests.readers.test_pdf import GRID, Table, drawn, ships
 
 ROUNDS = int(os.environ.get("SUREFOOT_FUZZ", 40))
@@ -36,7 +48,10 @@ def letter():
 SAMPLES = {
     "a.rtf": RTF,
     "a.doc": DOC,
+    "form.doc": FORM_DOC,
     "a.ppt": PPT,
+    "comments.ppt": COMMENTED_PPT,
+    "a.xls": BOXED_XLS,
     "a.msg": MSG,
     "a.eml": letter(),
     "a.odt": ODT_PARTS,

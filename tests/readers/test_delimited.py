@@ -41,6 +41,11 @@ def test_titles_and_footnotes_stay_as_text_and_rows_keep_their_numbers(read_one)
     assert table.row_numbers == [4, 5, 6]
 
 
+def test_a_cell_that_is_guarded_against_excel_is_what_excel_shows(read_one):
+    (table,) = read_one("a.csv", 'code,n\n="00124",="1.5"\n"=""007""",2').tables
+    assert table.rows == [["00124", "1.5"], ["007", "2"]]
+
+
 def test_decimal_commas_are_not_separators(read_one):
     (table,) = read_one("a.csv", "1,5;2,5\n3,5;4,5\n").tables
     assert table.rows == [["1,5", "2,5"], ["3,5", "4,5"]]

@@ -1,3 +1,5 @@
+import struct
+
 import pytest
 from compressed_rtf import compress
 
@@ -61,6 +63,46 @@ def test_an_outlook_mail_reads_like_any_other(read_all):
 def test_outlooks_compressed_text_is_read(read_one, rtf):
     data = compound(outlook({0x1009: compress(rtf), 0x1000: "Fee 40 55"}))
     assert said(read_one("m.msg", data)) == ["Fee [struck out: 40] 55"]
+
+
+@pytest.mark.parametrize("is_html", [False, True])
+def test_what_a_reply_quotes_is_marked(read_one, is_html):
+    message = mail("> It costs 300. It has 40 seats.\nIt costs 340.")
+    if is_html:
+        page = "<blockquote>It costs 300. It has 40 seats.</blockquote>It costs 340."
+        message.add_alternative(page, subtype="html")
+    assert said(read_one("m.eml", bytes(message)))[2:] == [
+        "[quoted: It costs 300.]",
+        "[quoted: It has 40 seats.]",
+        "It costs 340.",
+    ]
+
+
+def test_each_mail_of_a_mailbox_is_a_source(read_all):
+    start = b"From ann@example.org Tue Mar  5 10:00:00 2024\n"
+    box = start + b"Subject: One\n\n>From here on.\n\n" + start + bytes(mail(a_csv=b"x,y\nk,1"))
+    first, second, table = read_all("in.mbox", box)
+    assert (said(first)[-1], said(second)[-1]) == ("From here on.", "48 chairs cost €1,920.")
+    assert table.origin == "in.mbox/2.eml/a.csv"
+
+
+@pytest.mark.parametrize(
+    ("locale", "text", "page"), [(1031, "öäü", "cp1252"), (1049, "да", "cp1251")]
+)
+def test_outlooks_narrow_text_is_in_the_code_page_of_its_locale(read_one, locale, text, page):
+    subject = {"__substg1.0_0037001E": text.encode(page)}
+    data = compound(outlook({0x3FF1: locale, 0x3FDE: 65001}, **subject))
+    assert said(read_one("m.msg", data)) == [f"Subject: {text}"]
+
+
+def test_a_meeting_gives_its_start_and_its_place(read_one):
+    entries = struct.pack("<IHHIHH", 0x8208, 6, 0, 0x820D, 6, 1)
+    names = {"__nameid_version1.0": {"__substg1.0_00030102": entries}}
+    data = compound(outlook({0x8000: "The quay", 0x8001: 133540173000000000}, **names))
+    assert said(read_one("m.msg", data)) == [
+        "Start: Mon, 04 Mar 2024 09:15:00 +0000",
+        "Location: The quay",
+    ]
 
 
 def test_attachments_count_towards_the_limits_of_archives(read_all, monkeypatch):

@@ -9,6 +9,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from surefoot.errors import UnreadableFile
 from surefoot.sources.source import Passage
+from tests.readers.samples import BOXED_XLS, COMMENTED_PPT, FORM_DOC, word
 
 BOX = (0, 0, 10**6, 10**6)
 
@@ -120,3 +121,32 @@ def test_slides_keep_groups_notes_tables_and_charts(read_one):
         [["Category", "Ships", "Boats"], ["Oslo", "3", "5"], ["Bern", "", "8"]],
     ]
     assert [link.url for link in source.links] == ["https://example.org/g"]
+
+
+def test_an_old_document_gives_its_form_fields_list_numbers_and_inner_tables(read_one):
+    source = read_one("a.doc", FORM_DOC)
+    texts = [text for _, text in said(source)]
+    assert texts == ["Berth: South quay", "Paid: ☒", "1. Moor", "Then:", "2. Unload", "Rest"]
+    assert source.tables[0].rows == [["Oslo", "Per ton\nday\n4\nnight\n6"]]
+
+
+def test_a_level_that_is_set_not_to_restart_goes_on_counting(read_one, zipped):
+    item = '<p><pPr><numPr><ilvl val="{}"/><numId val="1"/></numPr></pPr><r><t>x</t></r></p>'
+    numbering = (
+        '<abstractNum abstractNumId="0"><lvl ilvl="0"><lvlText val="%1"/></lvl><lvl ilvl="1">'
+        '<lvlRestart val="0"/><lvlText val="%1.%2"/></lvl></abstractNum>'
+        '<num numId="1"><abstractNumId val="0"/></num>'
+    )
+    data = zipped(word("".join(map(item.format, (0, 1, 0, 1))), numbering=numbering))
+    assert [text for _, text in said(read_one("a.docx", data))] == ["1 x", "1.1 x", "2 x", "2.2 x"]
+
+
+def test_old_slides_give_their_comments(read_one):
+    assert said(read_one("a.ppt", COMMENTED_PPT))[-1] == ("slide 2", "Comment by Ann: Too high?")
+
+
+def test_an_old_sheet_gives_its_text_boxes_and_its_outline(read_one):
+    source = read_one("a.xls", BOXED_XLS)
+    texts = [text for _, text in said(source)]
+    assert texts == ["Comment on A2: Ask Ann", "Prices exclude tax. Łódź"]
+    assert sorted(source.tables[0].levels) == [1, 2]

@@ -187,6 +187,72 @@ def test_links_form_fields_and_raised_figures_are_kept(read_one):
     assert said(read_one("a.pdf", form)) == ["Form field Port: Oslo"]
 
 
+def test_what_is_filled_in_stands_beside_its_printed_label(read_one):
+    def form(canvas):
+        for y, label in ((700, "Adults"), (670, "Payment"), (640, "Keys")):
+            canvas.drawString(60, y, label)
+        for x, size in ((80, "Small"), (180, "Large")):
+            canvas.drawString(x, 610, size)
+            canvas.acroForm.radio(
+                name="r", value=f"c{x}", selected=x > 99, x=x - 20, y=606, size=14
+            )
+        canvas.freeTextAnnotation(Rect=(200, 635, 300, 653), contents="3", DA="/Helv 10 Tf")
+        box = {"x": 200, "width": 90, "height": 18}
+        options = [("Monthly", "1"), ("Yearly", "2")]
+        canvas.acroForm.choice(name="d", value="2", options=options, y=665, **box)
+        canvas.acroForm.textfield(name="f1", value="2", y=695, **box)
+
+    lines = said(read_one("a.pdf", drawn(form)))
+    assert lines == ["Adults 2", "Payment Yearly", "Keys 3", "☐ Small ☒ Large"]
+
+
+def test_fields_in_a_grid_keep_their_columns(read_one):
+    rows = [["Tar", "4", "1"], ["Rope", "", "7"], ["Tea", "2", "5"]]
+
+    def form(canvas):
+        for x, name in ((60, "Item"), (200, "Bought"), (340, "Sold")):
+            canvas.drawString(x, 700, name)
+        for y, (item, *values) in zip((680, 660, 640), rows, strict=True):
+            canvas.drawString(60, y, item)
+            for x, value in zip((200, 340), values, strict=True):
+                canvas.acroForm.textfield(name=f"{x}{y}", value=value, x=x, y=y - 4, height=16)
+
+    assert read_one("a.pdf", drawn(form)).tables[0].rows == rows
+
+
+@pytest.mark.parametrize(
+    ("box", "text"),
+    [("after", "720"), ("before", "650 720"), ("clear", "650 720"), ("clipped", "650 720")],
+)
+def test_text_is_hidden_only_by_a_solid_box_that_is_drawn_over_it(read_one, box, text):
+    def cover(canvas):
+        canvas.saveState()
+        canvas.setFillColorRGB(1, 1, 1, alpha=0.3 if box == "clear" else 1)
+        if box == "clipped":
+            (path := canvas.beginPath()).rect(0, 0, 50, 50)
+            canvas.clipPath(path, stroke=0)
+        canvas.rect(100, 696, 23, 15, stroke=0, fill=1)
+        canvas.restoreState()
+
+    def page(canvas):
+        canvas.drawString(60, 700, "Rent is")
+        steps = [lambda: canvas.drawString(102, 700, "650"), lambda: cover(canvas)]
+        for step in steps[:: -1 if box == "before" else 1]:
+            step()
+        canvas.drawString(126, 700, "720")
+
+    assert said(read_one("a.pdf", drawn(page))) == [f"Rent is {text}"]
+
+
+def test_a_scan_with_a_long_stamp_in_its_margin_is_still_seen(read_one, monkeypatch):
+    def page(canvas):
+        canvas.drawImage(ImageReader(Image.new("L", (9, 9))), 0, 0, 595, 842)
+        canvas.drawString(20, 820, "a copy " * 12)
+
+    monkeypatch.setattr(image, "see", lambda png, where, _: [Passage(text="Seen", where=where)])
+    assert said(read_one("a.pdf", drawn(page)))[-1] == "Seen"
+
+
 def test_a_scanned_page_is_seen_and_its_picture_kept(read_one, monkeypatch):
     def see(png, where, perception):
         return [Passage(text=Image.open(BytesIO(png)).format, where=where, perceived=True)]

@@ -8,9 +8,10 @@ from openpyxl import Workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
-from openpyxl.styles import Color, Font, PatternFill
+from openpyxl.styles import Alignment, Color, Font, PatternFill
 
 from surefoot.errors import UnreadableFile
+from surefoot.readers import limits
 from surefoot.sources.lines import lines_of
 
 
@@ -77,6 +78,8 @@ def test_merged_cells_make_titles_headers_and_repeated_values(book, saved):
         (1.125, "#,##0.00\\ [$€-407]", "1.125 €"),
         (12.5, '0.0 "kg"', "12.5 kg"),
         (5_200_000, '"$"0.0,,"M"', "$5200000"),
+        (1_250_000, "#,##0,", "1250"),
+        (1_250_000, '"$"0.00,,', "$1.25"),
         (1234.5, "#,##0.00_);[Red](#,##0.00)", 1234.5),
         (1234.5, "0.00E+00", 1234.5),
         (5551234, "000-0000", 5551234),
@@ -92,6 +95,64 @@ def test_a_cell_says_what_the_sheet_means(book, saved, value, code, cell):
     put(book.active, [["name", "value"], ["a", value]])
     book.active["B2"].number_format = code
     assert saved().tables[0].rows == [["a", cell]]
+
+
+def test_three_rows_of_names_are_one_header(book, saved):
+    years, halves = ["Shop", 2023, None, None, None, 2024], [None, "H1", None, "H2", None, "H1"]
+    put(book.active, [years, halves, [None, *["in", "out"] * 3], ["Quay", *range(6)]])
+    for cells in ("A1:A3", "B1:E1", "F1:G1", "B2:C2", "D2:E2", "F2:G2"):
+        book.active.merge_cells(cells)
+    (table,) = saved().tables
+    assert table.columns[::2] == ["Shop", "2023 H1 out", "2023 H2 out", "2024 H1 out"]
+
+
+def test_groups_indents_and_merges_say_how_rows_belong_together(book, saved):
+    put(book.active, [["item", "n"], ["A", 9], ["a", 1], ["b", 2], ["   c", 6], ["d", None]])
+    book.active["A3"].alignment = Alignment(indent=1)
+    book.active.row_dimensions[4].outline_level = 1
+    book.active.merge_cells("B5:B6")
+    (table,) = saved().tables
+    assert (sorted(table.levels), table.copies) == ([1, 2, 3], {1: [4]})
+
+
+@pytest.mark.parametrize(
+    ("formula", "sums", "derived"),
+    [
+        ("=SUM(B2:B3)", {2: (0, 1)}, []),
+        ("=SUBTOTAL(9,$B$2:$B$3)", {2: (0, 1)}, []),
+        ("=B2+B3", {2: (0, 1)}, []),
+        ("=B2-B3", {}, [2]),
+        ("=AVERAGE(B2:B3)", {}, [2]),
+        ("=SUM(B2:B3)*0.2", {}, []),
+        ("=B3+1", {}, []),
+        ("=B3+C3", {}, []),
+        ("=SUM(Other!B2:B3)", {}, []),
+    ],
+)
+def test_only_a_formula_over_its_own_column_makes_a_total(book, saved, formula, sums, derived):
+    put(book.active, [["item", "n"], ["a", 1], ["b", 2], ["c", formula]])
+    (table,) = saved().tables
+    assert (table.sums, table.derived) == (sums, derived)
+
+
+def test_a_sheet_is_refused_by_its_stated_size_only_if_it_can_be_that_large(
+    book, read_one, zipped, monkeypatch
+):
+    book.save(file := BytesIO())
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+
+    def stating(cells):
+        sheet = (
+            f'<worksheet><dimension ref="{cells}"/><sheetData><row><c r="A1"><v>1</v></c></row>'
+            f"{' ' * 2**20}</sheetData></worksheet>"
+        )
+        return zipped(parts | {"xl/worksheets/sheet1.xml": sheet})
+
+    monkeypatch.setattr(limits, "MAX_CELLS", 5000)
+    with pytest.raises(UnreadableFile, match="over 5,000 cells"):
+        read_one("a.xlsx", stating("A1:J1000"))
+    assert read_one("a.xlsx", stating("A1:XFD1048576")).tables[0].rows == [[1]]
 
 
 def test_a_formula_without_a_stored_value_is_shown_and_flagged(book, saved):
@@ -268,6 +329,22 @@ def test_an_opendocument_sheet_keeps_units_fills_and_hidden_rows(ods):
     ).tables
     assert table.rows == [["a", "1250.5 €"], ["b", "7%"], ["c", 5200000]]
     assert (table.fills, table.warnings) == ([(0, 0, "#FFFF00")], ["Hidden rows are included: 3."])
+
+
+def test_an_opendocument_sheet_keeps_sums_groups_and_thousands(ods):
+    text, number = (
+        'office:value-type="string"',
+        'office:value-type="float" office:value="{}"'.format,
+    )
+    parts = [ods_row((text, "a"), (number(it * 1000), f"{it:,}")) for it in (1250, 830)]
+    total = f'{number(2080)} table:formula="of:=SUM([.B2:.B3])"'
+    (table,) = ods(
+        ods_row((text, "name"), (text, "n"))
+        + f"<table:table-row-group>{''.join(parts)}</table:table-row-group>"
+        + ods_row((text, "b"), (total, "2,080"))
+    ).tables
+    assert [row[1] for row in table.rows] == ["1250", "830", 2080]
+    assert (table.sums, sorted(table.levels)) == ({2: (0, 1)}, [0, 1])
 
 
 def test_an_opendocument_cell_that_is_repeated_without_end_is_refused(ods):

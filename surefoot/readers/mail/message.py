@@ -1,87 +1,30 @@
-"""E-mail: its headers, its text, and the files that come with it."""
+"""Opens a mail or a mailbox. Mail in the Internet's format (EML) is parsed here."""
 
 import email.policy
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from email.message import EmailMessage
 from email.parser import BytesParser
 from mimetypes import guess_extension
 
 from surefoot.errors import UnreadableFile
-from surefoot.readers.office.body import MAX_PICTURES
+from surefoot.readers.mail.content import Mail as Mail
 from surefoot.readers.package import LEGACY_OFFICE, MAX_MEMBERS, encrypted
 from surefoot.results import Attachment
-from surefoot.sources.source import Passage, Picture, Source
 
 HEADERS = ("Subject", "From", "To", "Cc", "Bcc", "Date")
 
 _SIGNATURES = ("application/pgp-signature", "pkcs7-signature")
-
-
-@dataclass
-class Mail:
-    name: str
-    headers: dict[str, str]
-    texts: list[tuple[str, bytes, str | None]] = field(default_factory=list)
-    """Each with its kind (`plain`, `html` or `rtf`) before it and its stated encoding after."""
-    attachments: list["Attachment | Mail"] = field(default_factory=list)
-    pictures: list[bytes] = field(default_factory=list)
-    """Those in the text, which are mostly logos, and not worth a model's reading unasked."""
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def size(self) -> int:
-        """Without the mail that is attached to it, which has a size of its own."""
-        files = [file.data for file in self.attachments if isinstance(file, Attachment)]
-        return sum(map(len, [*files, *self.pictures, *(data for _, data, _ in self.texts)]))
-
-    def path(self, name: str) -> str:
-        """For the next attachment. Two may have the same name, and none may choose its folder."""
-        name = " ".join(name.replace("\\", "/").rpartition("/")[2].split()) or "attachment"
-        is_taken = any(file.name == f"{self.name}/{name}" for file in self.attachments[-100:])
-        return f"{self.name}/{f'{len(self.attachments) + 1}-' * is_taken}{name}"
-
-    def source(self) -> Source:
-        names = ", ".join(file.name.rpartition("/")[2] for file in self.attachments)
-        source = Source(title=self.name, blocks=[], notes=[*self.notes])
-        source.blocks.extend(
-            Passage(kind="verbatim", text=f"{name}: {' '.join(value.split())}", where="headers")
-            for name, value in (self.headers | {"Attachments": names}).items()
-            if value
-        )
-        for part in (self._read(*text) for text in self.texts):
-            source.blocks.extend(
-                block.model_copy(update={"where": f"body, {block.where}".rstrip(", ")})
-                for block in part.blocks
-            )
-            source.links.extend(part.links)
-            source.notes.extend(part.notes)
-        if self.pictures:
-            source.notes.append("Pictures in its text were not read.")
-        plain = [data for data in self.pictures if data.startswith((b"\x89PNG", b"\xff\xd8"))]
-        source.pictures.extend(Picture(where="body", data=data) for data in plain[:MAX_PICTURES])
-        return source
-
-    def _read(self, kind: str, data: bytes, charset: str | None) -> Source:
-        from surefoot.readers.office import rtf
-        from surefoot.readers.text import html
-        from surefoot.readers.text import plain as text
-
-        if kind == "html":
-            return html.read_html(data, name=self.name, charset=charset)
-        if kind == "rtf" and rb"\fromhtml" in data[:200]:
-            return html.read_html(rtf.html_in(data).encode(), name=self.name, charset="utf-8")
-        if kind == "rtf":
-            return rtf.source_of(Attachment(self.name, data))
-        words, notes = text.decode(Attachment(self.name, data), charset)
-        return Source(title=self.name, blocks=list(text.passages_of(words)), notes=notes)
+_NEXT_MAIL = re.compile(rb"(?m)^From \S[^\n]{0,200}\d:\d\d[^\n]{0,80}\n(?=[\w-]{1,80}:)")
 
 
 def is_mail(name: str) -> bool:
-    return name.lower().endswith((".eml", ".msg"))
+    return name.lower().endswith((".eml", ".msg", ".mbox"))
 
 
 def open_mail(file: Attachment) -> Mail:
+    if file.name.lower().endswith(".mbox"):
+        return _mailbox(file)
     if file.data.startswith(LEGACY_OFFICE):
         from surefoot.readers.mail.outlook import open_outlook
 
@@ -101,6 +44,16 @@ def open_mail(file: Attachment) -> Mail:
     if not any(name in message for name in (*HEADERS, "Content-Type")):
         raise UnreadableFile(f"{file.name} is corrupt, or is not an e-mail. Save it again.")
     return _mail(message, file.name)
+
+
+def _mailbox(file: Attachment) -> Mail:
+    mails = filter(bytes.strip, _NEXT_MAIL.split(file.data))
+    box = Mail(file.name, {}, is_mailbox=True)
+    for number, data in enumerate(mails, 1):
+        # A mailbox puts `>` before each line of a mail's text that could begin another mail.
+        unescaped = re.sub(rb"(?m)^>(>*From )", rb"\1", data)
+        box.attachments.append(Attachment(f"{file.name}/{number}.eml", unescaped))
+    return box
 
 
 def _mail(message: EmailMessage, name: str) -> Mail:

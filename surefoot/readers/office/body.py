@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from surefoot.readers.sheets.grid import listed
 from surefoot.readers.spans import Box, table_of
+from surefoot.readers.wording import listed
 from surefoot.sources.source import Link, Passage, Picture, Source, Table
 
 MAX_PICTURES = 20

@@ -44,7 +44,9 @@ class Numbering:
             counts[depth] = self._restarts[name].pop(depth)
         # A list that begins further in has used up the first number of the levels above.
         counts = {d: _start(level) for d, level in levels.items() if d < depth} | counts
-        counts = self._counts[scheme] = {d: count for d, count in counts.items() if d <= depth}
+        counts = self._counts[scheme] = {
+            d: count for d, count in counts.items() if d <= depth or _runs_on(levels.get(d), depth)
+        }
         counts[depth] = counts.get(depth, _start(levels[depth]) - 1) + 1
         pattern = value_of(levels[depth].find("{*}lvlText"))
         if value_of(levels[depth].find("{*}numFmt")) == "bullet":
@@ -62,6 +64,12 @@ class Numbering:
 
 def _start(level: Element) -> int:
     return int(value_of(level.find("{*}start")) or 1)
+
+
+def _runs_on(level: Element | None, depth: int) -> bool:
+    """Whether a level is set to go on counting after an item at this depth above it."""
+    restart = "" if level is None else value_of(level.find("{*}lvlRestart"))
+    return bool(restart) and depth >= int(restart)
 
 
 def _depth(level: Element) -> int:

@@ -8,7 +8,7 @@ from surefoot.errors import UnreadableFile
 from surefoot.readers.pdf.layout import Layout
 from surefoot.readers.pdf.pages import Page, Pdf
 from surefoot.readers.perception import Perception
-from surefoot.readers.sheets.grid import listed
+from surefoot.readers.wording import listed
 from surefoot.results import Attachment
 from surefoot.sources.source import Link, Passage, Picture, Source
 
@@ -17,7 +17,9 @@ MAX_SCANNED_PAGES = 300
 MAX_ILLUSTRATED_PAGES = 8
 """How many pages with pictures beside their text are kept for further questions."""
 STAMP_WORDS = 15
-"""A scan can carry this much real text, such as a page number or the scanner's name."""
+"""Outside its margins, a scan can carry this much real text, such as `Copy` or a case number."""
+STAMP_MARGIN = 0.12
+"""The share of a page's height, at its top and bottom, in which a scan may have any stamp."""
 
 _UNMAPPED = re.compile(r"[\x00-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -95,7 +97,9 @@ class _Scans:
 
 def _is_scan(page: Page) -> bool:
     if page.words:
-        return len(page.words) <= STAMP_WORDS and page.pictured > 0.5
+        top, bottom = (page.top + page.height * it for it in (STAMP_MARGIN, 1 - STAMP_MARGIN))
+        inside = sum(top < word.middle < bottom for word in page.words)
+        return inside <= STAMP_WORDS and page.pictured > 0.5
     return page.pictured > 0.01 or page.paths > 20
 
 

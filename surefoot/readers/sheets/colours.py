@@ -1,4 +1,4 @@
-"""The fill, number format and striking out of each style in an XLSX file."""
+"""The fill, number format, striking out and indent of each style in an XLSX file."""
 
 import colorsys
 
@@ -19,7 +19,7 @@ _BUILT_IN_PERCENT = {"9": "0%", "10": "0.00%"}
 
 
 def styles_of(package: Package, workbook: str) -> dict[int, Style]:
-    """By number, those that say anything."""
+    """The styles that change what a cell says, by their number."""
     parts = package.related(workbook, "styles")
     if not parts:
         return {}
@@ -42,7 +42,9 @@ def styles_of(package: Package, workbook: str) -> dict[int, Style]:
         index = int(style.get("fillId", 0))
         fill = fills[index] if index < len(fills) else ""
         code = telling_format(codes.get(style.get("numFmtId"), ""))
-        if any(found := Style(fill, code, any(struck[int(style.get("fontId", 0)) :][:1]))):
+        is_struck_out = any(struck[int(style.get("fontId", 0)) :][:1])
+        indent = int(value_of(style.find("{*}alignment"), "indent") or 0)
+        if any(found := Style(fill, code, is_struck_out, indent)):
             styles[number] = found
     return styles
 

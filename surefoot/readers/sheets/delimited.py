@@ -2,14 +2,17 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
 from contextlib import suppress
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.perception import Perception
-from surefoot.readers.sheets.grid import Grid, blocks_of, listed
+from surefoot.readers.sheets.grid import Grid, blocks_of
+from surefoot.readers.sheets.outline import Outline
 from surefoot.readers.spans import check_size
 from surefoot.readers.text.plain import decode, unfenced
+from surefoot.readers.wording import listed
 from surefoot.results import Attachment
 from surefoot.sources.source import Cell, Source, Table
 
@@ -17,35 +20,65 @@ from surefoot.sources.source import Cell, Source, Table
 SEPARATORS = "\t;,|"
 SAMPLE_LINES = 200
 
+_SHARED_CELLS = 200_000
+_INDENT = re.compile(r'\n"?[ \xa0\u3000]{2}')
+_GUARDED = re.compile(r'="[^"]*"')
+"""Exports write `="00124"` so that Excel keeps the zeros."""
+
 csv.field_size_limit(2**31 - 1)
 
 
-def read_delimited(attachment: Attachment, _: Perception) -> list[Source]:
+def read_delimited(attachment: Attachment, perception: Perception) -> list[Source]:
     text, notes = decode(attachment)
     name, text = attachment.name, unfenced(text)
-    if declared := re.match(r'"?sep=(.)"?(?=\n)', text):
+    if declared := re.match(r'"?sep=(.)"?(?=\n)', text[:20]):
         text = text[declared.end() :]
+    check_size(text.count("\n"), 1, name)
     lines = [f"{line}\n" for line in text.split("\n")]
     separator = declared[1] if declared else _separator(lines[:SAMPLE_LINES], name)
-    records = _records(lines, separator, name)
-    width = max(map(len, records))
-    check_size(len(records), width, name)
-    rows: list[list[Cell]] = [
-        [*map(str.strip, record), *[""] * (width - len(record))] for record in records
-    ]
-    source = Source(title=name, blocks=blocks_of(Grid(rows, separator=separator)), notes=notes)
+    # Without quotes, the size of the table is known before any cell is made.
+    if '"' not in text:
+        check_size(len(lines), text.count(separator) // len(lines) + 1, name)
+    is_guarded, is_indented = '="' in text, bool(_INDENT.search(text))
+    rows: list[list[Cell]] = []
+    lengths: list[int] = []
+    outline, known, width = Outline(), dict[str, str](), 0
+    for line, record in perception.stop.watch(_records(lines, separator, name)):
+        if is_indented and record:
+            outline.add_spaces(
+                len(rows), 0, max(record[0], line.partition(separator)[0], key=_indent)
+            )
+        cells = list(map(str.strip, record))
+        if is_guarded:
+            cells = [cell[2:-1] if _GUARDED.fullmatch(cell) else cell for cell in cells]
+        # Equal cells share one string, which is most of what a long table takes.
+        known = known if len(known) < _SHARED_CELLS else {}
+        rows.append([*map(known.setdefault, cells, cells)])
+        lengths.append(len(record))
+        width = max(width, len(record))
+        check_size(len(rows), width, name)
+    del text, lines
+    for row in rows:
+        row += [""] * (width - len(row))
+    grid = Grid(rows, separator=separator, outline=outline)
+    source = Source(title=name, blocks=blocks_of(grid), notes=notes)
     for table in source.tables:
-        _note_ragged_rows(table, records)
+        _note_ragged_rows(table, rows, lengths)
     return [source]
 
 
-def _note_ragged_rows(table: Table, records: list[list[str]]) -> None:
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def _note_ragged_rows(table: Table, records: list[list[Cell]], sizes: list[int]) -> None:
+    """`sizes` are how many cells each record had before all were made equally long."""
     named = max((c + 1 for c, column in enumerate(table.columns) if column), default=0)
-    lengths = [len(records[n - 1]) for n in table.row_numbers]
+    lengths = [sizes[n - 1] for n in table.row_numbers]
     if not (named and lengths):
         return
-    above = (record for record in reversed(records[: table.row_numbers[0] - 1]) if any(record))
-    header, usual = len(next(above, [])), Counter(lengths).most_common(1)[0][0]
+    above = (sizes[n] for n in reversed(range(table.row_numbers[0] - 1)) if any(records[n]))
+    header, usual = next(above, 0), Counter(lengths).most_common(1)[0][0]
     if min(lengths) < named:
         short = [n for n, length in zip(table.row_numbers, lengths, strict=True) if length < named]
         table.notes.append(f"These rows have fewer cells than the header: {listed(short)}.")
@@ -62,9 +95,7 @@ def _note_ragged_rows(table: Table, records: list[list[str]]) -> None:
         )
     # A remark that was split in the last column has moved no figure.
     table.split_rows.extend(
-        at
-        for at, record in long
-        if any(cell.lstrip()[:1].isdigit() for cell in record[named - 1 :])
+        at for at, record in long if any(str(cell)[:1].isdigit() for cell in record[named - 1 :])
     )
 
 
@@ -84,8 +115,9 @@ def _separator(lines: list[str], name: str) -> str:
     return best if scores[best] else usual
 
 
-def _records(lines: list[str], separator: str, name: str) -> list[list[str]]:
-    records: list[list[str]] = []
+def _records(lines: list[str], separator: str, name: str) -> Iterator[tuple[str, list[str]]]:
+    """Each with its first line."""
+    widths: deque[int] = deque(maxlen=SAMPLE_LINES)
     start = 0
     while start < len(lines):
         rest = (lines[n] for n in range(start, len(lines)))
@@ -93,21 +125,22 @@ def _records(lines: list[str], separator: str, name: str) -> list[list[str]]:
         done = 0
         try:
             for record in reader:
-                records.append(record)
+                yield lines[start + done], record
+                widths.append(len(record))
                 done = reader.line_num
-            break
+            return
         except csv.Error as error:
             # A cell may merely begin with a quotation: "Weird Al" Yankovic.
             start += done
             record = _with_stray_quotes(lines[start], separator)
-            if records and len(record) != max(map(len, records[-SAMPLE_LINES:])):
+            if widths and len(record) != max(widths):
                 raise UnreadableFile(
                     f"{name}, line {start + 1}: a quotation mark is not closed where its cell ends."
                     ' Put the cell in quotes, and write each quote inside it as "".'
                 ) from error
-            records.append(record)
+            yield lines[start], record
+            widths.append(len(record))
             start += 1
-    return records
 
 
 def _with_stray_quotes(line: str, separator: str) -> list[str]:

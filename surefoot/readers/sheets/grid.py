@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 from surefoot.readers.header import (
     SAMPLE_ROWS,
@@ -11,11 +12,16 @@ from surefoot.readers.header import (
     is_header,
     is_names,
     is_value,
+    kind_of,
     stands_out,
 )
+from surefoot.readers.sheets.outline import Outline
 from surefoot.readers.sheets.regions import Region, regions_of
+from surefoot.readers.wording import listed
 from surefoot.sources.lines import column_letters, row_text
 from surefoot.sources.source import Cell, Passage, Table
+
+MAX_HEADER_ROWS = 5
 
 
 @dataclass
@@ -32,6 +38,7 @@ class Grid:
     formatted: dict[int, set[int]] = field(default_factory=dict)
     """By column, the rows whose text is a stored number with its unit."""
     separator: str = ""
+    outline: Outline = field(default_factory=Outline)
 
     @cached_property
     def spread(self) -> list[list[Cell]]:
@@ -67,11 +74,6 @@ def blocks_of(grid: Grid) -> list[Passage | Table]:
         place = "on this sheet" if grid.sheet else "in this file"
         table.notes.append(f"This is table {number} of {len(tables)} {place}.")
     return blocks
-
-
-def listed(items: Sequence[object], most: int = 8) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
 
 
 def _written(grid: Grid, row: int, columns: range) -> list[Cell]:
@@ -110,6 +112,7 @@ def _table(grid: Grid, region: Region, title: str) -> Table:
     if len(set(colours.values())) > 1:
         named = [f"{rows[0][c - left]} {fill}" for c, fill in colours.items() if left <= c < right]
         notes.append(f"Header fills: {', '.join(named)}.")
+    sums, derived = grid.outline.worked_out(body, range(left, right))
     # Validation would copy every row, which costs as much as all the rest.
     table = Table.model_construct(
         title=title,
@@ -126,19 +129,36 @@ def _table(grid: Grid, region: Region, title: str) -> Table:
             for c, spelled in grid.formatted.items()
             if left <= c < right
         },
+        levels=grid.outline.levels(body, used[0]),
+        sums=sums,
+        derived=derived,
+        copies=_copies(grid, body, range(left, right)),
     )
     if region.may_go_on:
         table.warn(f"Row {region.may_go_on + 1} is taken for the header of another table.")
     return table
 
 
+def _copies(grid: Grid, body: list[int], columns: range) -> dict[int, list[int]]:
+    """`Table.copies`: the cells of each merge but its first."""
+    copies: dict[int, list[int]] = {}
+    indices = {r: n for n, r in enumerate(body)} if grid.merges else {}
+    for down, across in grid.merges:
+        for r, c in product(filter(indices.__contains__, down), across):
+            if c in columns and grid.rows[r][c] != grid.spread[r][c]:
+                copies.setdefault(c - columns.start, []).append(indices[r])
+    return {column: sorted(rows) for column, rows in copies.items()}
+
+
 def _header(unmerged: list[list[Cell]], rows: list[list[Cell]]) -> list[list[Cell]]:
-    """None, one row, or two: names with group names above them or units below."""
+    """The rows of the header, if any: names, with group names above them or units below."""
     first, body = rows[0], rows[2 : 2 + SAMPLE_ROWS]
     if not is_header(first, rows[1 : 1 + SAMPLE_ROWS]):
         return []
     if not body:
         return [first]
+    if (depth := _stacked_names(rows)) > 2:
+        return [*_with_groups_spread(rows[: depth - 1]), rows[depth - 1]]
     second = rows[1]
     is_merged = unmerged[0] != first
     heads_numbers = is_names(second) and stands_out(second, body)
@@ -150,11 +170,32 @@ def _header(unmerged: list[list[Cell]], rows: list[list[Cell]]) -> list[list[Cel
     if all(str(cell)[:1] in "([" or (c and is_value(kind)) for c, (cell, kind) in enumerate(kinds)):
         return [first, second]
     if "" not in second and ("" in first[1:] or len(set(first)) * 2 <= len(first)):
-        groups = first.copy()
-        for c in range(1, len(groups)):
-            groups[c] = groups[c - 1] if groups[c] == "" else groups[c]
-        return [groups, second]
+        return [*_with_groups_spread([first]), second]
     return [first]
+
+
+def _stacked_names(rows: list[list[Cell]]) -> int:
+    """How many rows at the top name the columns of figures, each more finely than the last."""
+    for depth in range(min(MAX_HEADER_ROWS, len(rows) - 1), 2, -1):
+        kinds = column_kinds(rows[depth : depth + SAMPLE_ROWS], len(rows[0]))
+        figures = [c for c, kind in enumerate(kinds) if is_value(kind)]
+        if not figures or any(kind_of(rows[depth - 1][c]) != "text" for c in figures):
+            continue
+        top = [*_with_groups_spread(rows[: depth - 1]), rows[depth - 1]]
+        names = [len({tuple(row[c] for row in top[:n]) for c in figures}) for n in range(depth + 1)]
+        if all(map(is_names, rows[1:depth])) and names[1] < names[depth - 1] <= names[depth]:
+            return depth
+    return 0
+
+
+def _with_groups_spread(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """A group's name also stands over the empty cells to its right, within the group above."""
+    spread = [row.copy() for row in rows]
+    for depth, row in enumerate(spread):
+        for c in range(1, len(row)):
+            if row[c] == "" and all(above[c] == above[c - 1] for above in spread[:depth]):
+                row[c] = row[c - 1]
+    return spread
 
 
 def _is_drawing(grid: Grid) -> bool:

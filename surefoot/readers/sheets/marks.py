@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from surefoot.readers.sheets.outline import Outline
 from surefoot.sources.source import Passage, Table
 
 _TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|(General|E[-+]|.)')
+SCALE_MARK = re.compile(
+    r"(?i)^ ?(?:[kmbt]n?|mm|mio|mrd|tsd|[mb]illions?|thousands?|[千万]|百万)(?![a-z])\.?"
+)
 
 
 class Format(NamedTuple):
@@ -19,9 +23,12 @@ class Format(NamedTuple):
     is_percent: bool = False
     width: int = 0
     """Of a code that is padded with zeros, such as 00501."""
+    divisor: int = 1
+    """1000 if the cell shows thousands and has no mark, such as `k`, that says so."""
 
     def spell(self, number: float) -> str:
-        digits = f"{abs(number) * (100 if self.is_percent else 1):.15g}".zfill(self.width)
+        shown = abs(number) * (100 if self.is_percent else 1) / self.divisor
+        digits = f"{shown:.15g}".zfill(self.width)
         return f"{'-' * (number < 0)}{self.before}{digits}{self.after}"
 
 
@@ -29,6 +36,7 @@ class Style(NamedTuple):
     fill: str = ""
     format: Format | None = None
     struck: bool = False
+    indent: int = 0
 
 
 @dataclass
@@ -42,6 +50,7 @@ class Marks:
     """Of cells with a part that is raised or struck out."""
     formulas: dict[tuple[int, int], str] = field(default_factory=dict)
     """Those with no stored value."""
+    outline: Outline = field(default_factory=Outline)
     merges: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
     """First and last cell."""
     comments: list[tuple[str, str]] = field(default_factory=list)
@@ -58,6 +67,8 @@ class Marks:
             self.formats.append((row, column, style.format))
         if style.struck:
             self.struck.append((row, column))
+        if style.indent:
+            self.outline.indents[row, column] = style.indent
 
 
 @lru_cache(maxsize=1024)
@@ -79,18 +90,17 @@ def telling_format(code: str) -> Format | None:
     if not (parts := re.fullmatch("([^\0\1]*)([\0\1]+)([^\0\1]*)", pattern)):
         return None
     before, digits, after = parts.groups()
-    if digits.endswith("\1"):
-        # The cell shows thousands or millions, and the stored number is whole without that mark.
-        after = re.sub(
-            r"(?i)^ ?(?:[kmbt]n?|mm|mio|mrd|tsd|[mb]illions?|thousands?|[千万]|百万)\.?", "", after
-        )
-    return around(before, after, percent)
+    divisor = 1000 ** (len(digits) - len(digits.rstrip("\1")))
+    if divisor > 1 and SCALE_MARK.match(after):
+        # A cell that shows 5.2M says the same as its stored number does without the M.
+        after, divisor = SCALE_MARK.sub("", after), 1
+    return around(before, after, percent, divisor)
 
 
-def around(before: str, after: str, is_percent: bool = False) -> Format | None:
-    """Without signs and brackets, which the number itself has."""
+def around(before: str, after: str, is_percent: bool = False, divisor: int = 1) -> Format | None:
+    """The format that puts this text around a number, less the sign and brackets of a loss."""
     before, after = (re.sub(r"\s+", " ", it).strip("()+-−") for it in (before, after))
     before = re.sub(r"[-−+(]", "", before).lstrip()
-    if re.search(r"\d", before) or not (before or after.strip()):
+    if re.search(r"\d", before) or not (before or after.strip() or divisor > 1):
         return None
-    return Format(before, after.rstrip(), is_percent)
+    return Format(before, after.rstrip(), is_percent, divisor=divisor)

@@ -6,7 +6,7 @@ from itertools import product
 
 from surefoot.readers.package import Element, Package, check_unpacked, encrypted
 from surefoot.readers.runs import Run, marked
-from surefoot.readers.sheets.marks import Format, Marks, Style, around
+from surefoot.readers.sheets.marks import SCALE_MARK, Format, Marks, Style, around
 from surefoot.readers.spans import MAX_CELLS, check_size
 from surefoot.sources.lines import column_letters
 
@@ -70,8 +70,10 @@ class OdsMarks:
                 for r, c in product(rows, columns):
                     marks.apply(r, c, style)
                     self._mark(cell, r, c, marks)
-            if height == rows.stop and _is_hidden(row):
-                marks.hidden_rows += rows
+            if height == rows.stop:
+                marks.hidden_rows += rows if _is_hidden(row) else ()
+                if depth := len([*row.iterancestors(f"{TABLE}table-row-group")]):
+                    marks.outline.groups |= dict.fromkeys(rows, depth)
         self._cells = min(self._cells + height * width, MAX_CELLS)
         return marks
 
@@ -82,12 +84,10 @@ class OdsMarks:
             down = cell.get(f"{TABLE}number-rows-spanned", 1)
             across = cell.get(f"{TABLE}number-columns-spanned", 1)
             marks.merges.append(((r, c), (r + int(down) - 1, c + int(across) - 1)))
-        if (
-            (formula := cell.get(f"{TABLE}formula"))
-            and not cell.get(f"{OFFICE}value-type")
-            and not len(cell)
-        ):
-            marks.formulas[r, c] = f"={formula.partition('=')[2]}"
+        if formula := cell.get(f"{TABLE}formula", "").partition("=")[2]:
+            marks.outline.add_formula(r, c, formula)
+            if not cell.get(f"{OFFICE}value-type") and not len(cell):
+                marks.formulas[r, c] = f"={formula}"
         for note in cell.iterfind(f"{OFFICE}annotation"):
             text = " ".join("".join(p.itertext()) for p in note.iter(f"{TEXT}p"))
             marks.comments.append((f"{column_letters(c)}{r + 1}", text))
@@ -126,7 +126,10 @@ def _style(looks: dict[str, str]) -> Style:
     fill = looks.get(f"{FO}background-color", "")
     lines = {looks.get(f"{STYLE}text-line-through-{it}") for it in ("style", "type")} - {None}
     struck = bool(lines) and "none" not in lines
-    return Style(fill.upper() if re.fullmatch("#[0-9a-fA-F]{6}", fill) else "", None, struck)
+    margin = re.match(r"\d+(?:\.\d+)?", looks.get(f"{FO}margin-left", ""))
+    indent = round(float(margin[0]) * 100) if margin else 0
+    fill = fill.upper() if re.fullmatch("#[0-9a-fA-F]{6}", fill) else ""
+    return Style(fill, None, struck, indent)
 
 
 def _format(cell: Element, text: str) -> Format | None:
@@ -139,7 +142,18 @@ def _format(cell: Element, text: str) -> Format | None:
     if re.fullmatch(r"0\d+", text):
         return Format(width=len(text))
     shown = _SHOWN.fullmatch(text[:100])
-    # One that is shown in thousands or millions has a mark that the stored number must not get.
-    if shown and abs(float(value)) < 10 ** sum(map(str.isdigit, shown[2])):
-        return around(shown[1], shown[3])
+    if shown and not SCALE_MARK.match(shown[3]):
+        return around(shown[1], shown[3], divisor=_divisor(abs(float(value)), shown[2]))
+    # A cell that shows 5.2M says the same as its stored number does without the M.
     return around("", f" {cell.get(f'{OFFICE}currency', '')}")
+
+
+def _divisor(value: float, shown: str) -> int:
+    """1000 for 1250000 shown as `1,250`, with either mark for thousands and for decimals."""
+    digits = re.sub(r"\D", "", shown)
+    if "E" in shown or not digits.strip("0"):
+        return 1
+    # Two or fewer digits after the last mark are decimals.
+    decimals = re.search(r"[.,](\d\d?)$", shown)
+    number = int(digits) / 10 ** len(decimals[1] if decimals else "")
+    return next((it for it in (1, 10**3, 10**6, 10**9) if abs(value / it - number) <= 0.5), 1)

@@ -15,27 +15,31 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from surefoot.readers.limits import Tally
 from surefoot.readers.package import LEGACY_OFFICE, Package, encrypted
 from surefoot.readers.perception import Perception
 from surefoot.readers.runs import struck_out
-from surefoot.readers.sheets.grid import Grid, blocks_of, listed
+from surefoot.readers.sheets.grid import Grid, blocks_of
 from surefoot.readers.sheets.marks import Marks
-from surefoot.readers.sheets.xlsx import XlsxMarks
+from surefoot.readers.sheets.xlsx import XlsxMarks, check_stated_cells
 from surefoot.readers.spans import check_repeats, check_size
+from surefoot.readers.wording import listed
 from surefoot.results import Attachment
 from surefoot.sources.lines import column_letters
 from surefoot.sources.source import Cell, Link, Passage, Source, Table
+from surefoot.stop import Stop
 
 _EXACT = 2.0**53
+_LABEL_COLUMNS = 3
+"""How many columns from the left are searched for labels that spaces indent."""
 
 
 def read_workbook(attachment: Attachment, perception: Perception) -> list[Source]:
     name, data = attachment.name, attachment.data
-    if name.lower().endswith(".xls") and not data.startswith((b"PK", LEGACY_OFFICE)):
-        return _read_export(attachment, perception)
     package = None if data.startswith(LEGACY_OFFICE) else Package(attachment)
     if package:
-        package.verify()
+        check_stated_cells(package)
+        package.verify(perception.stop)
     elif "EncryptedPackage".encode("utf-16-le") in data:
         raise encrypted(name)
     ods = None
@@ -55,18 +59,19 @@ def read_workbook(attachment: Attachment, perception: Perception) -> list[Source
         from surefoot.readers.sheets.xls import XlsMarks
 
         xlsx, marks_of = None, XlsMarks(data).of
-    source = Source(title=name, blocks=[])
+    source, tally = Source(title=name, blocks=[]), Tally(name)
     for about in book.sheets_metadata:
         perception.stop.check()
         if about.typ != SheetTypeEnum.WorkSheet:
             source.notes.append(f"Sheet {about.name} holds a chart or macros, and was not read.")
             continue
         marks = marks_of(about.name)
+        perception.stop.check()
         sheet = book.get_sheet_by_name(
             about.name, load_merged_cells=not ods, load_hyperlinks=bool(xlsx)
         )
         marks.merges += [] if ods else sheet.merged_cell_ranges
-        grid = _grid(sheet, marks, name)
+        grid = _grid(sheet, marks, tally, perception.stop)
         blocks = _blocks(grid, marks, is_hidden=about.visible != SheetVisibleEnum.Visible)
         source.blocks.extend(blocks)
         source.links.extend(_links(sheet, grid) if xlsx else [])
@@ -75,20 +80,7 @@ def read_workbook(attachment: Attachment, perception: Perception) -> list[Source
     return [xlsx.drawings.added_to(source) if xlsx else source]
 
 
-def _read_export(attachment: Attachment, perception: Perception) -> list[Source]:
-    """Many sites export a page or tab-separated text under the ending .xls."""
-    from surefoot.readers.sheets.delimited import read_delimited
-    from surefoot.readers.text.html import read_html_file
-    from surefoot.readers.text.xml import read_xml
-
-    start = attachment.data[:2000].lower()
-    if b"<workbook" in start:
-        return read_xml(attachment, perception)
-    is_page = b"<html" in start or b"<table" in start
-    return (read_html_file if is_page else read_delimited)(attachment, perception)
-
-
-def _grid(sheet: CalamineSheet, marks: Marks, name: str) -> Grid:
+def _grid(sheet: CalamineSheet, marks: Marks, tally: Tally, stop: Stop) -> Grid:
     corners = [
         sheet.end or (-1, -1),
         *marks.formulas,
@@ -96,9 +88,14 @@ def _grid(sheet: CalamineSheet, marks: Marks, name: str) -> Grid:
         *((row, max(fills)) for row, fills in marks.fills.items()),
     ]
     height, width = (max(ends) + 1 for ends in zip(*corners, strict=True))
-    check_size(height, width, name)
+    check_size(height, width, name := tally.name)
+    tally.add(cells=height * width)
+    stop.check()
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for row in rows:
+    for r, row in enumerate(stop.watch(rows)):
+        for c, label in enumerate(row[:_LABEL_COLUMNS]):
+            if type(label) is str and label[1:2].isspace():
+                marks.outline.add_spaces(r, c, label)
         # A call for each cell would take longer than parsing the sheet.
         row[:] = [
             it.strip()
@@ -134,7 +131,7 @@ def _grid(sheet: CalamineSheet, marks: Marks, name: str) -> Grid:
         if fill := marks.fills.get(down.start, {}).get(across.start):
             for r in down:
                 marks.fills[r].update(dict.fromkeys(across, fill))
-    return Grid(rows, sheet.name, merges, dict(marks.fills), formatted)
+    return Grid(rows, sheet.name, merges, dict(marks.fills), formatted, outline=marks.outline)
 
 
 def _cell(value: object) -> Cell:
@@ -166,12 +163,22 @@ def _blocks(grid: Grid, marks: Marks, *, is_hidden: bool) -> list[Passage | Tabl
     width = len(grid.rows[0]) if grid.rows else 0
     if columns := [column_letters(c) for c in marks.hidden_columns if c < width]:
         notes.append(f"Hidden columns are included: {listed(columns)}.")
+    divided: dict[int, set[int]] = {}
+    for r, _, format_ in marks.formats:
+        if format_.divisor > 1:
+            divided.setdefault(format_.divisor, set()).add(r + 1)
     for block in blocks:
         if isinstance(block, Table):
             if is_hidden:
                 block.warn("The sheet is hidden.")
             if rows := sorted({r + 1 for r in marks.hidden_rows}.intersection(block.row_numbers)):
                 block.warn(f"Hidden rows are included: {listed(rows)}.")
+            for divisor, rows_shown in divided.items():
+                if not rows_shown.isdisjoint(block.row_numbers):
+                    block.warn(
+                        "Figures are read as the sheet shows them. Their number format divides"
+                        f" the stored values by {divisor:,}."
+                    )
             block.notes.extend(notes)
     comments = [
         Passage(

@@ -1,13 +1,20 @@
 """The marks of sheets in the Excel 97-2003 format."""
 
-from io import StringIO
+import struct
+from functools import cached_property
+from io import BytesIO, StringIO
 from itertools import pairwise
 
+import olefile
 import xlrd
 
 from surefoot.readers.runs import Run, marked
 from surefoot.readers.sheets.marks import Marks, Style, telling_format
 from surefoot.sources.lines import column_letters
+from surefoot.sources.source import Passage
+
+_SHEET, _OBJECT, _TEXT, _CONTINUED = 0x85, 0x5D, 0x1B6, 0x3C
+"""Record types in [MS-XLS]."""
 
 
 class XlsMarks:
@@ -19,6 +26,7 @@ class XlsMarks:
             ignore_workbook_corruption=True,
             logfile=StringIO(),
         )
+        self._data = data
         self._styles: list[Style] = []
         for style in book.xf_list:
             ground, number = style.background, book.format_map.get(style.format_key)
@@ -28,7 +36,9 @@ class XlsMarks:
             fill = f"#{bytes(rgb).hex().upper()}" if rgb else ""
             code = telling_format((number and number.format_str) or "")
             fonts = book.font_list[style.font_index :][:1]
-            self._styles.append(Style(fill, code, any(font.struck_out for font in fonts)))
+            is_struck = any(font.struck_out for font in fonts)
+            indent = style.alignment.indent_level if style.alignment else 0
+            self._styles.append(Style(fill, code, is_struck, indent))
 
     def of(self, sheet: str) -> Marks:
         cells = self._book.sheet_by_name(sheet)
@@ -40,6 +50,13 @@ class XlsMarks:
                 for (row, column), note in cells.cell_note_map.items()
             ],
         )
+        marks.drawn += [
+            Passage(text=text, where=f"sheet {sheet}", heading=sheet)
+            for text in self._text_boxes.get(sheet, [])
+        ]
+        marks.outline.groups = {
+            row: info.outline_level for row, info in cells.rowinfo_map.items() if info.outline_level
+        }
         for row in range(cells.nrows):
             for column in range(cells.row_len(row)):
                 marks.apply(row, column, self._styles[cells.cell_xf_index(row, column)])
@@ -52,3 +69,34 @@ class XlsMarks:
             if any(run.struck or run.raised for run in runs):
                 marks.texts[row, column] = marked(runs)
         return marks
+
+    @cached_property
+    def _text_boxes(self) -> dict[str, list[str]]:
+        """By sheet. xlrd reads the text of a drawn object only if it is a comment."""
+        with olefile.OleFileIO(BytesIO(self._data)) as ole:
+            stream = ole.openstream("Workbook").read() if ole.exists("Workbook") else b""
+        sheets: dict[int, str] = {}
+        texts: dict[str, list[str]] = {}
+        at, sheet, is_comment, missing = 0, "", False, 0
+        while at + 4 <= len(stream):
+            kind, size = struct.unpack_from("<HH", stream, at)
+            sheet, at = sheets.get(at, sheet), at + 4 + size
+            if kind not in (_SHEET, _OBJECT, _TEXT, _CONTINUED):
+                continue
+            body = stream[at - size : at]
+            if kind == _SHEET:
+                sheets[int.from_bytes(body[:4], "little")] = _decoded(body[7:])
+            elif kind == _OBJECT:
+                is_comment = body[4:5] == b"\x19"
+            elif kind == _TEXT and not is_comment:
+                missing = int.from_bytes(body[10:12], "little")
+                texts.setdefault(sheet, []).append("")
+            elif kind == _CONTINUED and missing > 0:
+                texts[sheet][-1] += (piece := _decoded(body)[:missing])
+                missing -= len(piece.encode("utf-16-le")) // 2
+        return {sheet: [it for it in found if it.strip()] for sheet, found in texts.items()}
+
+
+def _decoded(text: bytes) -> str:
+    """The first byte says whether each character takes two bytes or one."""
+    return text[1:].decode("utf-16-le" if text[0] & 1 else "latin-1", "replace")

@@ -8,6 +8,7 @@ import html
 import re
 from functools import lru_cache
 
+from surefoot.readers.limits import Tally
 from surefoot.readers.office.drawings import Drawings
 from surefoot.readers.package import (
     MAX_UNPACKED_BYTES,
@@ -28,7 +29,20 @@ _FORMULA = re.compile(
     rb"<c ([^<>]*)>\s*<f\b[^<>]*?(?:/>|>([^<]*)</f>)\s*(<v\b[^<>]*>)?([^<]*)", re.DOTALL
 )
 _RICH = re.compile(rb"<(?:\w+:)?(?:vertAlign|strike)\b")
+_GROUPED = re.compile(rb"""<row ([^<>]*\boutlineLevel=["']([1-7])[^<>]*)>""")
 _HIDDEN = rb"""<%b ([^<>]*\bhidden=["'](?:1|true)[^<>]*)>"""
+_DIMENSION = re.compile(rb"""<(?:\w+:)?dimension ref=["']\w+:([A-Z]{1,3})(\d{1,7})""")
+_SHORTEST_CELL = len("<c><v>1</v></c>")
+
+
+def check_stated_cells(package: Package) -> None:
+    """Refuses a workbook by the sizes that its sheets state, before any of them is read. A sheet
+    that is only formatted far out states more cells than its bytes could hold."""
+    tally = Tally(package.name)
+    for member in package.members:
+        if member.file_size > 2**20 and (found := _DIMENSION.search(package.start_of(member))):
+            stated = (_column(found[1]) + 1) * int(found[2])
+            tally.add(cells=stated if stated * _SHORTEST_CELL <= member.file_size else 0)
 
 
 class XlsxMarks:
@@ -62,6 +76,7 @@ class XlsxMarks:
         self._formulas(xml, marks)
         self._rich_text(xml, marks)
         _hidden(xml, marks)
+        _grouped(xml, marks)
         if b"<conditionalFormatting" in xml:
             marks.notes.append("Colours set by conditional formatting are not among the fills.")
         for comments in self._package.related(part, "comments"):
@@ -129,9 +144,13 @@ class XlsxMarks:
         placeholders = self._is_stale and all(value in (b"0", b"") for *_, value in cells)
         for attributes, formula, has_value, value in cells:
             is_stored = has_value and (value or b't="str"' in attributes)
-            if (placeholders or not is_stored) and (address := _ADDRESS.search(attributes)):
-                text = html.unescape(formula.decode()) or "(shared formula)"
-                marks.formulas[int(address[2]) - 1, _column(address[1])] = f"={text}"
+            if not (address := _ADDRESS.search(attributes)):
+                continue
+            cell = int(address[2]) - 1, _column(address[1])
+            if formula.count(address[1]) > 1:
+                marks.outline.add_formula(*cell, formula.decode())
+            if placeholders or not is_stored:
+                marks.formulas[cell] = f"={html.unescape(formula.decode()) or '(shared formula)'}"
 
 
 def _is_rich(xml: bytes) -> bool:
@@ -159,6 +178,12 @@ def _hidden(xml: bytes, marks: Marks) -> None:
     for group in re.findall(_HIDDEN % b"col", xml):
         if ends := [int(n) for n in re.findall(rb"""\bm(?:in|ax)=["'](\d{1,5})""", group)]:
             marks.hidden_columns += range(min(ends) - 1, max(ends))
+
+
+def _grouped(xml: bytes, marks: Marks) -> None:
+    for row, level in _GROUPED.findall(xml) if b"outlineLevel=" in xml else ():
+        for number in re.findall(rb"""\br=["'](\d+)""", row):
+            marks.outline.groups[int(number) - 1] = int(level)
 
 
 @lru_cache(maxsize=1024)

@@ -11,9 +11,11 @@ from bs4.element import NavigableString, PageElement
 from lxml import etree
 
 from surefoot.errors import UnreadableFile
+from surefoot.readers.language import with_decimal_mark
+from surefoot.readers.limits import Tally
 from surefoot.readers.office.equations import mathml
 from surefoot.readers.perception import Perception
-from surefoot.readers.runs import TICKS, lowered, raised, struck_out
+from surefoot.readers.runs import TICKS, lowered, quoted, raised, struck_out
 from surefoot.readers.spans import Box, table_of
 from surefoot.readers.text import markup
 from surefoot.readers.text.markup import attribute
@@ -30,11 +32,15 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff\u2060"))
 
 
 def read_html_file(attachment: Attachment, _: Perception) -> list[Source]:
+    Tally(attachment.name).add(text=len(attachment.data))
     return [read_html(attachment.data, name=attachment.name)]
 
 
-def read_html(data: bytes, *, name: str, url: str = "", charset: str | None = None) -> Source:
-    """`name` is the title of a page that has none. A page with no text gives no blocks."""
+def read_html(
+    data: bytes, *, name: str, url: str = "", charset: str | None = None, is_mail: bool = False
+) -> Source:
+    """`name` is the title of a page that has none. A page with no text gives no blocks. In a mail,
+    what is quoted from an earlier one is marked."""
     decoded = UnicodeDammit(
         data, [charset] if charset else [], is_html=True, user_encodings=["utf-8"]
     )
@@ -43,15 +49,16 @@ def read_html(data: bytes, *, name: str, url: str = "", charset: str | None = No
     soup = BeautifulSoup(f"<!DOCTYPE html>{text or ''}", "lxml")
     base = soup.head and soup.head.find("base", href=True)
     page = _Page(name, url, _absolute(url, attribute(base, "href")) if base else url)
-    blocks = _Flow(page).read(soup)
+    blocks = _Flow(page, marks_quotes=is_mail).read(soup)
     title = " ".join(soup.head.title.text.split()) if soup.head and soup.head.title else ""
-    return Source(
+    source = Source(
         title=title or name,
         origin=url or (name if title else ""),
         blocks=blocks,
         links=list(page.links.values()),
         notes=[] if is_stated or data.isascii() else guessed(decoded.original_encoding or "utf-8"),
     )
+    return with_decimal_mark(source)
 
 
 @dataclass
@@ -75,7 +82,8 @@ class _Page:
 class _Flow:
     """Reads the body, or one cell, in order. It keeps its own stack, as pages can nest deeply."""
 
-    def __init__(self, page: _Page, depth: int = 0) -> None:
+    def __init__(self, page: _Page, depth: int = 0, marks_quotes: bool = False) -> None:
+        self.marks_quotes, self.quoted = marks_quotes, 0
         self.page, self.depth = page, depth
         self.blocks: list[Passage | Table] = []
         self.parts: list[str] = []
@@ -106,6 +114,9 @@ class _Flow:
             return
         if tag.name in markup.BLOCKS:
             self._end_paragraph()
+            if tag.name == "blockquote" and self.marks_quotes:
+                self._quote(1)
+                self.pending.append(partial(self._quote, -1))
             self.pending.append(partial(self._end_paragraph, tag.name in markup.HEADINGS))
         if markup.is_struck(tag):
             self._strike(1)
@@ -139,6 +150,9 @@ class _Flow:
     def _strike(self, change: int) -> None:
         self.page.struck += change
 
+    def _quote(self, change: int) -> None:
+        self.quoted += change
+
     def _end_script(self, parts: list[str], start: int, tag: Tag) -> None:
         # A longer one is small print, not an exponent.
         if parts is not self.parts or not 0 < len(parts) - start < 20:
@@ -166,6 +180,7 @@ class _Flow:
         text, self.marker = self.marker + text, ""
         if is_heading and not self.depth:
             text = self.page.heading = _tidy(text)
+        text = quoted(text) if self.quoted else text
         self.blocks.append(Passage(text=text, heading=self.page.heading))
         for start, end, href in anchors:
             anchor = "".join(parts[start:end])

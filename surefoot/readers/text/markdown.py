@@ -10,7 +10,7 @@ from surefoot.errors import UnreadableFile
 from surefoot.readers.perception import Perception
 from surefoot.readers.runs import Run, marked
 from surefoot.readers.text.html import read_html
-from surefoot.readers.text.plain import decode
+from surefoot.readers.text.plain import decode_prose
 from surefoot.results import Attachment
 from surefoot.sources.source import Cell, Link, Passage, Source, Table
 
@@ -28,7 +28,7 @@ _LOOKS = {"s": "struck", "del": "struck", "strike": "struck", "sup": "raised", "
 
 
 def read_markdown(attachment: Attachment, _: Perception) -> list[Source]:
-    text, notes = decode(attachment)
+    text, notes = decode_prose(attachment)
     blocks: list[Passage | Table] = []
     if front := _FRONT_MATTER.match(text):
         blocks.append(Passage(kind="verbatim", text=front[1], where="line 2"))

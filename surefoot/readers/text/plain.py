@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import chardet
 
 from surefoot.errors import UnreadableFile
+from surefoot.readers.limits import Tally
 from surefoot.readers.perception import Perception
 from surefoot.readers.text.wrapping import joined, unwrapped
 from surefoot.results import Attachment
@@ -26,7 +27,7 @@ _COLUMN_GAP = re.compile(r"\S(?:\t| {3,}| \| )\s*\S")
 
 
 def read_text(attachment: Attachment, perception: Perception) -> list[Source]:
-    text, notes = decode(attachment)
+    text, notes = decode_prose(attachment)
     passages = perception.stop.watch(passages_of(text))
     return [Source(title=attachment.name, blocks=[*passages], notes=notes)]
 
@@ -42,7 +43,7 @@ def passages_of(text: str) -> Iterator[Passage]:
 
 
 def read_code(attachment: Attachment, perception: Perception) -> list[Source]:
-    text, notes = decode(attachment)
+    text, notes = decode_prose(attachment)
     paragraphs = perception.stop.watch(_paragraphs(text))
     passages = [passage for paragraph in paragraphs for passage in _verbatim(*paragraph)]
     return [Source(title=attachment.name, blocks=[*passages], notes=notes)]
@@ -53,9 +54,15 @@ def read_unlisted(attachment: Attachment, perception: Perception) -> list[Source
         return read_code(attachment, perception)
     except UnreadableFile as error:
         raise UnreadableFile(
-            f"{attachment.name} is of an unknown type, and is not text. Give it its true ending,"
-            " or save it as PDF, DOCX, XLSX, PPTX or text."
+            f"{attachment.name} is of an unknown type, and is not text, or is too long to read as"
+            " text. Give it its true ending, or save it as PDF, DOCX, XLSX, PPTX or text."
         ) from error
+
+
+def decode_prose(attachment: Attachment) -> tuple[str, list[str]]:
+    """As `decode`, within the limits for text that is read line by line."""
+    Tally(attachment.name).add(text=len(attachment.data), lines=attachment.data.count(b"\n"))
+    return decode(attachment)
 
 
 def decode(attachment: Attachment, stated: str | None = None) -> tuple[str, list[str]]:
