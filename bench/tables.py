@@ -11,7 +11,6 @@ import argparse
 import json
 import os
 import random
-import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -29,7 +28,7 @@ from surefoot.tables import store
 RUNNER = [sys.executable, str(Path(__file__).parents[1] / "runner.py")]
 TARGET_SECONDS = 2
 KINDS = 20
-"""Of sheet. The others are copies, which are stored and summed like any."""
+"""Of sheet. The others differ from one of these in a column that names the sheet."""
 PEER = "import duckdb, sys; print(duckdb.read_csv(sys.argv[1]).sum('amount').fetchall())"
 
 
@@ -42,10 +41,11 @@ def write_folder(folder: Path, sheets: int, rows: int) -> int:
             f"2024-{n % 12 + 1:02}-{n % 28 + 1:02},{chance.choice(['North', 'South'])},{amount}"
             for n, amount in enumerate(amounts)
         ]
-        kinds.append(("\n".join(["day,region,amount", *lines]), sum(amounts)))
+        kinds.append((lines, sum(amounts)))
     folder.mkdir()
     for n in range(sheets):
-        (folder / f"{n:05}.csv").write_text(kinds[n % KINDS][0])
+        rows_written = "".join(f"{line},shop {n}\n" for line in kinds[n % KINDS][0])
+        (folder / f"{n:05}.csv").write_text(f"day,region,amount,shop\n{rows_written}")
     return sum(kinds[n % KINDS][1] for n in range(sheets))
 
 
@@ -55,27 +55,12 @@ def index_columns(folder: Path, home: Path) -> None:
         lazy_perception(settings, yes=False) as perception,
         files.writing(database_path(settings, None)) as db,
     ):
-        firsts = []
-        for n, path in enumerate(sorted(folder.iterdir())):
+        for path in sorted(folder.iterdir()):
             name = f"{folder.name}/{path.name}"
             files.put(db, str(path), name, files.stamp_of(path.stat()), "", [], [])
             [known] = files.known(db, "path = ?", [os.fsencode(path)])
-            if n < KINDS:
-                [source] = read(load_attachment(path), perception)
-                store.keep(db, known.id, [source.model_copy(update={"origin": name})])
-                firsts.append(known.id)
-            else:
-                copy_table(db, firsts[n % KINDS], known.id, name)
-
-
-def copy_table(db: sqlite3.Connection, original: int, file: int, name: str) -> None:
-    store.keep(db, file, [])
-    [(old, *rest)] = db.execute(
-        "SELECT id, place, headers, summary FROM typed_tables WHERE file = ?", [original]
-    )
-    new = db.execute("INSERT INTO typed_tables VALUES (NULL, ?, ?, ?, ?, ?)", (file, name, *rest))
-    copy = "INSERT INTO typed_vectors SELECT ?, key, lines FROM typed_vectors WHERE id = ?"
-    db.execute(copy, (new.lastrowid, old))
+            [source] = read(load_attachment(path), perception)
+            store.keep(db, known.id, [source.model_copy(update={"origin": name})])
 
 
 def timed(command: list[str], home: Path) -> tuple[str, float]:

@@ -16,6 +16,7 @@ _HINTS = [
         "For the row with the largest value, write ORDER BY ... DESC LIMIT 1 instead of MAX.",
     ),
     (r"Overflow in", "Cast one side to DOUBLE or HUGEINT."),
+    (r"No function matches.*BOOLEAN", "To use a BOOLEAN as 0 or 1, cast it: x::INTEGER."),
     (r"(?i)division by zero", "Divide by NULLIF(x, 0)."),
     (
         r"Conversion Error|Cannot compare values|No function matches",

@@ -4,31 +4,39 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from typing import NamedTuple
 
 from surefoot.errors import ToolError
 from surefoot.results import SourceRow
 from surefoot.sandbox.child import Message
-from surefoot.sources.source import Table
+from surefoot.sources.source import Table, Unread
 from surefoot.stop import Stop
 from surefoot.tables import notes
 from surefoot.tables.advice import advice
 from surefoot.tables.connection import Connection
 from surefoot.tables.connection import Limits as Limits
-from surefoot.tables.doubts import Doubt, Doubts
+from surefoot.tables.doubts import Choice, Doubt, Doubts
 from surefoot.tables.export import source_rows
-from surefoot.tables.gathering import Collection, gathered, left_out
+from surefoot.tables.gathering import Collection, gathered, left_out, repeats, unread_in
 from surefoot.tables.locales import conventions_of
 from surefoot.tables.reading import Convention, counted, listed
-from surefoot.tables.stack import ALL_ROWS, CELLS, Stack, Variant
+from surefoot.tables.row_doubts import row_doubts
+from surefoot.tables.stack import ALL_ROWS, CELLS, Rows, Stack, Variant
 from surefoot.tables.typed import Member, member_of
 from surefoot.tables.usage import Usage
+from surefoot.tables.views import View, views_for
 
 _NAME = re.compile(rf"(t\d+)({ALL_ROWS}|{CELLS}|)")
 _GENERATORS = {"range", "generate_series", "unnest"}
 _AS_READ = Variant()
-_Read = list[tuple[Stack, str]]
-"""Each table that a query reads, with the suffix that it names it by."""
+
+
+class _Prepared(NamedTuple):
+    sql: str
+    """With a view's name wherever the query asks a table for one of its totals."""
+    usage: Usage
+    views: list[View]
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,13 @@ class QueryResult:
     """Its rows where those doubts go another way."""
     covers: bool = False
     """Whether it counts, sums or ranks."""
+    unsettled: list[Doubt] = field(default_factory=list)
+    """`doubts` as records, each with its `message`, `advice` and `choices` apart."""
+
+    @property
+    def choices(self) -> list[Choice]:
+        """The locales that would settle its doubts, each with the value that it gives."""
+        return list(dict.fromkeys(it for doubt in self.unsettled for it in doubt.choices))
 
 
 class Database:
@@ -68,8 +83,8 @@ class Database:
         self._stacks: dict[str, Stack] = {}
         self._by_file: dict[str, list[Member]] = {}
         self._lock = threading.Lock()
-        self.unread: Sequence[str] = ()
-        """Notes on files that were given and could not be read."""
+        self.unread: Sequence[Unread | str] = ()
+        """Files that were given and could not be read."""
 
     @cached_property
     def corpus(self) -> Collection:
@@ -81,12 +96,18 @@ class Database:
 
     def in_corpus(self, hit: Member) -> list[Member] | None:
         """The corpus's table that one found by a search is a part of."""
-        return self._corpus_places.get((hit.file, hit.where, hit.keys))
+        # An earlier release may have indexed the hit with its header read in another way.
+        places = self._corpus_places.get((hit.file, hit.where), [])
+        exact = (group for keys, group in places if keys == hit.keys or len(places) == 1)
+        return next(exact, None)
 
     @cached_property
-    def _corpus_places(self) -> dict[object, list[Member]]:
-        groups = reversed(self.corpus_tables)
-        return {(it.file, it.where, it.keys): group for group in groups for it in group}
+    def _corpus_places(self) -> dict[object, list[tuple[tuple[str, ...], list[Member]]]]:
+        places: dict[object, list[tuple[tuple[str, ...], list[Member]]]] = {}
+        for group in self.corpus_tables:
+            for it in group:
+                places.setdefault((it.file, it.where), []).append((it.keys, group))
+        return places
 
     def member(self, table: Table, file: str = "") -> Member:
         """The same for the same table, so that it is typed once."""
@@ -114,12 +135,15 @@ class Database:
         return list(notes.description(table, columns))
 
     def doubts(self, name: str) -> list[Doubt]:
-        """All that a query over the table might depend on."""
+        """All that a program over the table's rows might depend on."""
         table = self.stack(name)
-        return list(self._doubts(table, [table], Usage(columns=list(table.fields), covers=True)))
+        figures = [column.name for column in table.columns if column.is_number]
+        clocks = {it.name for (_, suffix), it in table.extras.items() if suffix == "seconds"}
+        usage = Usage(columns=[*table.fields.keys() - clocks], covers=True, aggregated=figures)
+        return list(self._doubts(table, [table], usage, {}))
 
     def cells_in_doubt(self, name: str) -> list[Doubt]:
-        """In the columns that have a type."""
+        """The cells, in the columns that have a type, that may have been misread."""
         return list(Doubts(self.stack(name), Usage(star=True)))
 
     def readings_open(self, name: str) -> list[Doubt]:
@@ -133,10 +157,11 @@ class Database:
     def query(self, sql: str, stop: Stop, *, for_one_value: bool = False) -> QueryResult:
         """With `for_one_value`, a second column in a single row is not part of the result."""
         with self._lock:
-            usage, read = self._prepare(sql, stop)
-            tables = list(dict.fromkeys(table for table, _ in read))
+            prepared = self._prepare(sql, stop)
+            usage, read = prepared.usage, prepared.views
+            tables = list(dict.fromkeys(view.table for view in read))
             _refuse_quoted_fractions(tables, usage)
-            reply = self._connection.run(sql, stop)
+            reply = self._connection.run(prepared.sql, stop)
             if "error" in reply:
                 raise ToolError(advice(reply["error"], tables, sql))
             rows, total = reply["rows"], reply["total"]
@@ -153,9 +178,9 @@ class Database:
                 _warnings(tables, usage),
                 covers=usage.covers,
             )
-            for table in dict.fromkeys(table for table, suffix in read if suffix != CELLS):
-                for doubt in self._doubts(table, tables, usage):
-                    rerun = partial(self._rerun, sql, table, read, usage, stop)
+            for table in dict.fromkeys(view.table for view in read if view.suffix != CELLS):
+                rerun = partial(self._rerun, prepared, table, stop)
+                for doubt in self._doubts_of(prepared, table, tables):
                     _weigh(doubt, rerun, found, width)
         if len(rows) < total:
             found.warnings.append(
@@ -172,9 +197,13 @@ class Database:
         rows: list[SourceRow] = []
         count = 0
         with self._lock:
-            self._prepare(sql, stop)
-            for name, queries in row_queries(sql).items():
-                table, suffix = self._resolve(name)
+            prepared = self._prepare(sql, stop)
+            views = {view.table.name + view.suffix: view for view in prepared.views}
+            for name, queries in row_queries(prepared.sql).items():
+                if name not in views:
+                    continue
+                table, suffix, base, _ = views[name]
+                hidden = {m: table.left_out(suffix, base, m) for m in range(len(table.members))}
                 numbers = " UNION ".join(f"({query})" for query in queries)
                 distinct = "DISTINCT" if re.search(r"(?i)\bjoin\b|\bfrom\b[^()]*,", sql) else ""
                 counting = (
@@ -182,13 +211,13 @@ class Database:
                 )
                 for size, first in self._connection.run(counting, stop).get("rows", []):
                     count += int(size)
-                    rows += source_rows(table, map(int, re.findall(r"\d+", first)), not suffix)
+                    rows += source_rows(table, map(int, re.findall(r"\d+", first)), hidden)
         return rows[:most], count - len(rows[:most])
 
     def close(self) -> None:
         self._connection.close()
 
-    def _prepare(self, sql: str, stop: Stop) -> tuple[Usage, _Read]:
+    def _prepare(self, sql: str, stop: Stop) -> _Prepared:
         self.start()
         # The tables are typed while the child starts.
         for name in self._tables.keys() & set(re.findall(r"\bt\d+", sql)):
@@ -199,35 +228,60 @@ class Database:
         usage = Usage(**parsed)
         if refused := set(usage.table_functions) - _GENERATORS:
             raise ToolError(f"{min(refused)} is not available. {self._offer()}")
-        read = list(map(self._resolve, dict.fromkeys(usage.tables)))
-        for table, suffix in read:
-            self._load(table, suffix, usage, _AS_READ, stop)
-        return usage, read
+        read = map(self._resolve, dict.fromkeys(usage.tables))
+        sql, views = views_for(sql, usage, read)
+        for view in views:
+            self._load(view, usage, _AS_READ, stop)
+        return _Prepared(sql, usage, views)
 
-    def _load(self, table: Stack, suffix: str, usage: Usage, variant: Variant, stop: Stop) -> None:
+    def _load(self, view: View, usage: Usage, variant: Variant, stop: Stop) -> None:
+        table, suffix, variant = view.table, view.suffix, variant.over(view.base)
         whole = usage.star or usage.whole_rows
         wanted = [] if suffix == CELLS else table.needed(suffix, set(usage.columns), whole)
         blocks = partial(table.blocks, suffix, wanted, variant)
         self._connection.load(table.name + suffix, (table, wanted, variant), blocks, stop)
 
-    def _doubts(self, table: Stack, read: list[Stack], usage: Usage) -> Iterator[Doubt]:
+    def _doubts_of(self, prepared: _Prepared, table: Stack, read: list[Stack]) -> Iterator[Doubt]:
+        views = [view for view in prepared.views if view.table is table]
+        kept = reduce(Variant.over, (view.base for view in views)).kept
+        for view in (view for view in views if view.rivals):
+            yield Doubt(
+                f"The query may or may not mean these totals: {table.named(view.rivals)}. It"
+                " also finds other rows, which they may include. Ask about one row by its label.",
+                "grave",
+                [[Variant(dropped=view.rivals), Variant(kept=view.rivals)]],
+            )
+        is_plain = any(view.suffix not in (ALL_ROWS, CELLS) for view in views)
+        yield from self._doubts(table, read, prepared.usage, kept if is_plain else None)
+
+    def _doubts(
+        self, table: Stack, read: list[Stack], usage: Usage, kept: Rows | None
+    ) -> Iterator[Doubt]:
+        """`kept` are the totals that the query has asked for, or None if it reads every row."""
         yield from Doubts(table, usage)
+        yield from row_doubts(table, usage, kept)
+        if usage.covers and len(table.members) > 1:
+            yield from repeats(table)
         if table.members[0].file:
             is_indexed = self.in_corpus(table.members[0]) is table.members
             others = self.corpus_tables if is_indexed else self._tables.values()
-            unread = [*self.unread]
+            unread = [
+                it
+                for one in self.unread
+                for it in (unread_in(one) if isinstance(one, str) else [one])
+            ]
             if is_indexed or table.members[0].file in self.corpus.files:
                 unread += self.corpus.unread
             firsts = [it.members[0] for it in read]
             yield from left_out(table, usage, [it for it in others if it[0] not in firsts], unread)
 
-    def _rerun(
-        self, sql: str, changed: Stack, read: _Read, usage: Usage, stop: Stop, variant: Variant
-    ) -> Message:
+    def _rerun(self, prepared: _Prepared, changed: Stack, stop: Stop, variant: Variant) -> Message:
         try:
-            for table, suffix in read:
-                self._load(table, suffix, usage, variant if table is changed else _AS_READ, stop)
-            return self._connection.run(sql, stop)
+            for view in prepared.views:
+                self._load(
+                    view, prepared.usage, variant if view.table is changed else _AS_READ, stop
+                )
+            return self._connection.run(prepared.sql, stop)
         except ToolError as error:
             return {"error": str(error)}
 
@@ -266,9 +320,14 @@ def _weigh(
             if not is_whole or [it[:width] for it in rows] != [it[:width] for it in found.rows]:
                 others.append(rows)
                 break
-    if len(others) >= doubt.needs:
-        (found.doubts if doubt.gravity == "grave" else found.warnings).append(doubt.message)
-        found.other_results.extend(others if doubt.gravity == "grave" else [])
+        if len(others) == doubt.needs > 1:
+            break
+    if len(others) >= doubt.needs and doubt.gravity == "grave":
+        found.doubts.append(doubt.text)
+        found.unsettled.append(doubt)
+        found.other_results.extend(others)
+    elif len(others) >= doubt.needs:
+        found.warnings.append(doubt.message)
 
 
 def _refuse_quoted_fractions(tables: list[Stack], usage: Usage) -> None:
@@ -287,12 +346,12 @@ def _warnings(tables: list[Stack], usage: Usage) -> list[str]:
     return found
 
 
-def _remarks(read: _Read, usage: Usage) -> list[str]:
+def _remarks(read: list[View], usage: Usage) -> list[str]:
     remarks: list[str] = []
-    tables = list(dict.fromkeys(table for table, suffix in read if suffix != CELLS))
-    for table, suffix in read:
+    tables = list(dict.fromkeys(view.table for view in read if view.suffix != CELLS))
+    for table, suffix, *_ in read:
         remarks += notes.reader_notes(table)
-        if suffix == ALL_ROWS and any(member.typed.aside for member in table.members):
+        if suffix == ALL_ROWS and any(member.aside for member in table.members):
             kind = table.extras["row", "kind"].name
             remarks.append(f"{table.name}{suffix} includes rows that are not data: see {kind}.")
         remarks += notes.row_notes(table, aside=not suffix)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import repeat
 
 from surefoot.tables.locales import months_named
-from surefoot.tables.reading import FOOTNOTE, Convention, Reading, has_no_say, quoted, without
+from surefoot.tables.reading import FOOTNOTE, Convention, Reading, has_no_say, without
 
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|er|[.º])?"
 _MONTH = r"(?P<month>[^\W\d_]{3,12})\.?"
@@ -32,8 +32,8 @@ _SPELLINGS = [
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?", re.ASCII)
 _MARKS = re.compile(rf"(?: ?(?:{FOOTNOTE}|[*†‡]))+$")
 _Parts = dict[str, str]
-_LAST_YEAR = 68
-"""A year of two digits is at most 2068."""
+SHORT_YEARS_IN_DOUBT = range(36, 69)
+"""These are read as 2036 to 2068, and may as well be years of birth a century earlier."""
 
 
 def read_dates(texts: list[str], odd: set[int], separator: str) -> Reading | None:
@@ -85,11 +85,7 @@ def read_dates(texts: list[str], odd: set[int], separator: str) -> Reading | Non
         rival=Reading(type_, list(map((moments | rivals).get, texts, repeat(""))))
         if rivals
         else None,
-        warnings=tuple(
-            f"the century is not written, and {quoted(text)} is read as {moments[text]}"
-            for text, parts in parsed.items()
-            if text in moments and 35 < int(parts["year"]) <= _LAST_YEAR
-        )[:1],
+        has_short_years=any(int(it["year"]) in SHORT_YEARS_IN_DOUBT for it in parsed.values()),
     )
 
 
@@ -122,7 +118,7 @@ def _iso(parts: _Parts, months: dict[str, int], order: Convention) -> str:
         day, month = parts["day"], parts["month"]
     year, hour = int(parts["year"]), int(parts["hour"] or 0)
     if len(parts["year"]) == 2:
-        year += 1900 if year > _LAST_YEAR else 2000
+        year += 1900 if year > SHORT_YEARS_IN_DOUBT[-1] else 2000
     if parts["half"]:
         hour = hour % 12 + (12 if parts["half"] == "p" else 0)
     second, _, fraction = parts["second"].partition(".")

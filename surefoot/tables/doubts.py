@@ -1,4 +1,4 @@
-"""What may have been misread in the columns that a query uses, and how else it could be read.
+"""Cells that may have been misread in the columns that a query uses, and how else to read them.
 
 The query is run again on each variant. If its result stays, the doubt does not concern it.
 """
@@ -9,13 +9,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import NamedTuple
 
-from surefoot.sources.lines import column_letters
-from surefoot.tables.measures import unit_in
-from surefoot.tables.numbers import is_implied, singular
-from surefoot.tables.reading import Gravity, is_lost, listed, quoted
-from surefoot.tables.shapes import respelled
-from surefoot.tables.stack import Column, Stack, Variant
+from surefoot.tables.dates import SHORT_YEARS_IN_DOUBT
+from surefoot.tables.locales import LOCALES_OFFERED, conventions_of
+from surefoot.tables.measures import OPEN_CLOCK, unit_in
+from surefoot.tables.numbers import singular
+from surefoot.tables.reading import Gravity, agreed, is_lost, listed, plain_number
+from surefoot.tables.shapes import is_money, respelled
+from surefoot.tables.stack import Cells, Column, Stack, Variant
 from surefoot.tables.usage import Usage
 from surefoot.values.numbers import as_number
 
@@ -26,18 +28,38 @@ _FIGURE = re.compile(r"\d(?:[\d.,' ]*\d)?")
 _BOUNDED = re.compile(
     r"(?i)(?!.*\b(?:over|under|than|least|most|up)\b)[^\d<>≤≥]*\d[^A-Za-z<>+\x80-\u2012\u2015-\uffff]*"
 )
-Cells = dict[int, dict[int, str]]
-"""By member and row."""
+_NAMES_A_QUANTITY = re.compile(
+    r"(?i)amount|amt|price|cost|total|value|salary|pay|paid|fee|revenue|sales|balance|debit|credit"
+    r"|betrag|preis|montant|importe|valor|сумма"
+)
+
+
+class Choice(NamedTuple):
+    label: str
+    """The value that a cell in doubt then has, such as `1800`."""
+    locale: str
 
 
 @dataclass(frozen=True)
 class Doubt:
     message: str
-    """Names the cells, and says how to settle it."""
+    """Names the cells or rows. Unless there are `choices`, it also says how to settle them."""
     gravity: Gravity
     groups: Sequence[Sequence[Variant]] = ()
     needs: int = 1
     """In how many groups a variant must change the result."""
+    choices: Sequence[Choice] = ()
+    """The locales that would settle it."""
+
+    @property
+    def advice(self) -> str:
+        """The choices in the words of the command line."""
+        options = ", or ".join(f"--locale {it.locale} for {it.label}" for it in self.choices)
+        return options and f"Give {options}."
+
+    @property
+    def text(self) -> str:
+        return f"{self.message} {self.advice}".rstrip()
 
 
 class Doubts:
@@ -56,35 +78,56 @@ class Doubts:
         for column in used:
             yield from self._unread(column)
             yield from self._mixed_units(column)
-        yield from self._split_rows([column for column in used if column.type != "VARCHAR"])
-        yield from self._totals()
+            yield from self._centuries(column)
+            yield from self._clocks(column)
+        yield from self._split_rows([it for it in used if it.is_number or it.is_date])
         yield from self._spellings()
 
     def two_readings(self, columns: list[Column]) -> Iterator[Doubt]:
         """A file has one way of writing, so its columns change together."""
-        stack = self._stack
-        groups: dict[tuple[Gravity, str], dict[str, dict[int, dict[int, str]]]] = {}
-        examples: dict[tuple[Gravity, str], list[str]] = {}
+        groups: dict[tuple[Gravity, bool, bool], dict[str, Cells]] = {}
+        examples: dict[tuple[Gravity, bool, bool], list[str]] = {}
         for column in columns:
             for m in column.open:
-                part, member = column.parts[m], stack.members[m]
-                values, others = stack.cells(column.name, m), member.cells(f"{part.place}.rival")
-                rows = {n: other for n, other in enumerate(others) if other != values[n]}
-                kind = "other" if not part.convention else "date" if column.is_date else "number"
-                key = (part.gravity, kind)
+                part, rows = column.parts[m], self._rivals(column, m)
+                key = part.gravity, bool(part.convention), column.is_date
                 for name, cells in self._spread(column, {m: rows}).items():
                     groups.setdefault(key, {}).setdefault(name, {}).update(cells)
                 for n in list(rows)[:1] if len(examples.setdefault(key, [])) < 3 else ():
-                    cell = self._cell(column, m, n)
-                    examples[key].append(f"{cell} can be {values[n]} or {others[n]}")
-        advice = {
-            "number": "Give the locale: --locale en_US if 1.5 is one and a half, de_DE if 1,5 is.",
-            "date": "Give the locale: --locale en_US if the month is first, en_GB if the day is.",
-            "other": "Write all of the column in one way, and any times without offsets.",
-        }
-        for (gravity, kind), edits in groups.items():
-            message = f"{'; '.join(examples[gravity, kind])}. {advice[kind]}"
-            yield Doubt(message, gravity, [[Variant(edits)]])
+                    cell, value = self._stack.named({m: [n]}, column), self._value(column, m, n)
+                    verb = "can be" if part.gravity == "grave" else "is read as"
+                    joint = " or" if part.gravity == "grave" else ", not"
+                    examples[key].append(f"{cell} {verb} {value}{joint} {plain_number(rows[n])}")
+        for key, edits in groups.items():
+            message, (gravity, is_local, _) = f"{'; '.join(examples[key])}.", key
+            if not is_local:
+                message += " Write all of the column in one way, and any times without offsets."
+            choices = self._choices(columns) if is_local else []
+            yield Doubt(message, gravity, [[Variant(edits)]], choices=choices)
+
+    def _rivals(self, column: Column, m: int) -> dict[int, str]:
+        values = self._stack.cells(column.name, m)
+        others = self._stack.members[m].cells(f"{column.parts[m].place}.rival")
+        return {n: other for n, other in enumerate(others) if other != values[n]}
+
+    def _value(self, column: Column, m: int, n: int) -> str:
+        return plain_number(self._stack.cells(column.name, m)[n])
+
+    def _choices(self, used: list[Column]) -> list[Choice]:
+        """A locale settles numbers and dates at once, so a label shows each that is open."""
+        firsts: dict[bool, tuple[Column, int]] = {}
+        for column in (*used, *self._stack.columns):
+            for m in (m for m in column.open if column.parts[m].convention):
+                firsts.setdefault(column.is_date, (column, m))
+        labels: dict[str, list[str]] = {locale: [] for locale in LOCALES_OFFERED}
+        for column, m in firsts.values():
+            assumed = column.parts[m].convention
+            for n, other in list(self._rivals(column, m).items())[:1]:
+                for locale, values in labels.items():
+                    is_kept = agreed(assumed, conventions_of(locale)) == assumed
+                    values.append(self._value(column, m, n) if is_kept else plain_number(other))
+        locales = {" and ".join(values): locale for locale, values in reversed(labels.items())}
+        return sorted(map(Choice._make, locales.items()))
 
     def _fields(self, column: Column) -> list[str]:
         """Those through which the query takes the column for figures."""
@@ -108,12 +151,16 @@ class Doubts:
         """A word, such as `pending`, says that there is no figure. Other cells hide one."""
         stack = self._stack
         name = self._measures.get(column.name, "") if column.type == "VARCHAR" else column.name
-        if not name or (column.type == "VARCHAR" and name not in self._named):
+        if (
+            not name
+            or column.type == "BOOLEAN"
+            or (column.type == "VARCHAR" and name not in self._named)
+        ):
             return
         found: dict[Gravity, Cells] = {}
         for m, part in column.parts.items():
             if part.unread or m not in column.sources or column.type == "VARCHAR":
-                aside, values = stack.members[m].typed.aside, stack.cells(name, m)
+                aside, values = stack.members[m].aside, stack.cells(name, m)
                 for n, text in enumerate(stack.texts(column, m)):
                     if not values[n] and text.strip("-–—―−. ") and n not in aside:
                         gravity: Gravity = "grave" if _hides_a_figure(text) else "mild"
@@ -121,7 +168,7 @@ class Doubts:
         noun = "date" if column.is_date else "number"
         unit = f" in {column.unit}" if column.unit not in ("", "ordinal", "UTC") else ""
         for gravity, cells in found.items():
-            named = self._listed(column, cells)
+            named = stack.named(cells, column)
             message = f"Left out for holding no {noun}: {named}."
             if gravity == "grave":
                 message = f"Cannot be read as a {noun}{unit}: {named}. {_repair(cells)}"
@@ -146,68 +193,121 @@ class Doubts:
 
     def _mixed_units(self, column: Column) -> Iterator[Doubt]:
         """Figures in two units may be shown, and each kind summed, but not weighed together."""
+        if not (self._usage.covers or self._usage.ranked):
+            return
+        for groups in (self._units_in_cells(column), self._units_beside(column)):
+            if len(groups) < 2:
+                continue
+            sought = {text.lower() for _, text in self._usage.matches}
+            units = sorted(groups, key=lambda unit: unit.lower() not in sought)
+            kinds = [groups[unit] for unit in units]
+            firsts = [
+                f"{unit or 'none'} ({self._stack.place(m, min(cells[m], default=0), column)})"
+                for unit, cells in zip(units[:MAX_PROBES], kinds, strict=False)
+                for m in [min(cells)]
+            ]
+            for rare in kinds[MAX_PROBES:]:
+                for m, rows in rare.items():
+                    kinds[MAX_PROBES - 1].setdefault(m, {}).update(rows)
+            noun = "currencies" if all(map(is_money, groups)) else "units"
+            yield Doubt(
+                f"The figures in {column.header[:40] or column.name} are in different {noun}:"
+                f" {listed(firsts)}. Convert them, or ask about one.",
+                "grave",
+                [
+                    [Variant(self._spread(column, _scaled(cells, factor))) for factor in (1000, 0)]
+                    for cells in kinds[:MAX_PROBES]
+                ],
+                needs=2,
+            )
+
+    def _units_in_cells(self, column: Column) -> dict[str, Cells]:
         stack = self._stack
         groups: dict[str, Cells] = {}
-        name = self._measures.get(column.name, "") if column.type == "VARCHAR" else column.name
         if column.is_number:
             units = {m: singular(column.parts[m].unit) for m in column.sources}
             if not any(it == "%" for it in units.values()):
                 units = {m: unit for m, unit in units.items() if unit}
             for m, unit in units.items() if len(set(units.values())) > 1 else ():
-                groups.setdefault(unit, {})[m] = dict(enumerate(stack.cells(name, m)))
-        elif (column.name, "number") in stack.extras and column.type == "VARCHAR":
+                groups.setdefault(unit, {})[m] = dict(enumerate(stack.cells(column.name, m)))
+        elif (extra := stack.extras.get((column.name, "number"))) and column.type == "VARCHAR":
             for m in column.parts:
-                pairs = zip(stack.texts(column, m), stack.cells(name, m), strict=True)
+                pairs = zip(stack.texts(column, m), stack.cells(extra.name, m), strict=True)
                 for n, (text, value) in enumerate(pairs):
                     if value and (unit := unit_in(text)):
                         groups.setdefault(unit, {}).setdefault(m, {})[n] = value
-        if len(groups) < 2 or not (self._usage.covers or self._usage.ranked):
-            return
-        kinds = list(groups.values())
-        for rare in kinds[MAX_PROBES:]:
-            for m, rows in rare.items():
-                kinds[MAX_PROBES - 1].setdefault(m, {}).update(rows)
-        firsts = [self._cell(column, m, min(it[m], default=0)) for it in kinds for m in [min(it)]]
-        noun = "currencies" if all(map(is_implied, groups)) else "units"
-        yield Doubt(
-            f"These are in different {noun}: {listed(firsts)}. Convert them, or ask about one.",
-            "grave",
-            [
-                [Variant(self._spread(column, _scaled(cells, factor))) for factor in (1000, 0)]
-                for cells in kinds[:MAX_PROBES]
-            ],
-            needs=2,
+        return groups
+
+    def _units_beside(self, column: Column) -> dict[str, Cells]:
+        """A column of currencies or units speaks for the amounts, or else for its neighbours."""
+        stack = self._stack
+        groups: dict[str, Cells] = {}
+        amounts = [
+            it for it in stack.columns if it.is_number and _NAMES_A_QUANTITY.search(it.header)
+        ]
+        has_its_own = column.unit or any(
+            map(is_money, re.split(r"[\s_()]+", column.header.upper()))
         )
+        for at, other in enumerate(stack.columns if column.is_number and not has_its_own else ()):
+            units = {unit for part in other.parts.values() for unit in part.units}
+            near = stack.columns[max(at - 1, 0) : at + 2]
+            measured = [it for it in amounts if it in near or any(map(is_money, units))] or near
+            if units and column in measured and other.name not in self._usage.grouped:
+                for m in column.sources.keys() & other.parts.keys():
+                    pairs = zip(
+                        stack.cells(other.name, m), stack.cells(column.name, m), strict=True
+                    )
+                    for n, (unit, value) in enumerate(pairs):
+                        if unit and value and n not in stack.members[m].aside:
+                            unit = (
+                                unit.upper() if is_money(unit.upper()) else singular(unit.lower())
+                            )
+                            groups.setdefault(unit, {}).setdefault(m, {})[n] = value
+                break
+        return groups
+
+    def _centuries(self, column: Column) -> Iterator[Doubt]:
+        cells = {
+            m: {
+                n: f"19{value[2:]}"
+                for n, value in enumerate(self._stack.cells(column.name, m))
+                if value[:2] == "20" and int(value[2:4]) in SHORT_YEARS_IN_DOUBT
+            }
+            for m in column.sources
+            if column.parts[m].has_short_years
+        }
+        if any(cells.values()):
+            yield Doubt(
+                f"The century is not written in {self._stack.named(cells, column)}. Write years"
+                " with four digits.",
+                "grave",
+                [[Variant(self._spread(column, cells))]],
+            )
+
+    def _clocks(self, column: Column) -> Iterator[Doubt]:
+        name = self._measures.get(column.name, "")
+        cells = {
+            m: {n: it for n, it in enumerate(self._stack.cells(name, m)) if it}
+            for m, part in column.parts.items()
+            if part.measure == OPEN_CLOCK.name and name in self._named
+        }
+        if cells:
+            yield Doubt(
+                f"These can be minutes and seconds, or hours and minutes:"
+                f" {self._stack.named(cells, column)}. Add (m:ss) or (h:mm) to the header.",
+                "grave",
+                [[Variant({name: _scaled(cells, 60)})]],
+            )
 
     def _split_rows(self, columns: list[Column]) -> Iterator[Doubt]:
         members = self._stack.members
         cells = {m: dict.fromkeys(it.typed.split_rows, "") for m, it in enumerate(members)}
         if columns and (cells := {m: rows for m, rows in cells.items() if rows}):
-            places = [self._place(m, n) for m, rows in cells.items() for n in list(rows)[:5]]
             yield Doubt(
-                f"More cells than the header has, so a value may have been split: {listed(places)}."
-                " Put values that hold the separator in quotes.",
+                "These rows have more cells than the header, so a value may have been split:"
+                f" {self._stack.named(cells)}. Put values that hold the separator in quotes.",
                 "grave",
                 [[variant for column in columns for variant in self._probes(column, cells)]],
-            )
-
-    def _totals(self) -> Iterator[Doubt]:
-        asked_for = {text.lower() for _, text in self._usage.matches}
-        found: dict[Gravity, Cells] = {}
-        for m, member in enumerate(self._stack.members):
-            for n, gravity in member.typed.doubtful.items():
-                if member.typed.labels[n].lower() not in asked_for:
-                    found.setdefault(gravity, {}).setdefault(m, {})[n] = member.typed.labels[n]
-        for gravity, cells in found.items():
-            rows = [(m, n) for m, labels in cells.items() for n in labels]
-            named = _and_more(
-                [f"{quoted(cells[m][n])} ({self._place(m, n)})" for m, n in rows[:4]], rows
-            )
-            yield Doubt(
-                f"Counted as data, but may be a total of other rows: {named}. A total is left out"
-                " once it is labelled Total and adds up.",
-                gravity,
-                [[Variant(dropped={m: set(labels) for m, labels in cells.items()})]],
             )
 
     def _spellings(self) -> Iterator[Doubt]:
@@ -230,29 +330,11 @@ class Doubts:
                     }
             if cells:
                 yield Doubt(
-                    f"Not counted, for another spelling: {self._listed(column, cells)}."
-                    " Write it in one way.",
+                    "These cells differ from what the query looks for only in spelling:"
+                    f" {stack.named(cells, column)}. Write them all in one way.",
                     "grave",
                     [[Variant({column.name: cells})]],
                 )
-
-    def _listed(self, column: Column, cells: Cells) -> str:
-        every = [(m, n) for m, rows in cells.items() for n in rows]
-        return _and_more([self._cell(column, m, n) for m, n in every[:4]], every)
-
-    def _cell(self, column: Column, m: int, n: int) -> str:
-        text = "".join(self._stack.texts(column, m)[n : n + 1])
-        return f"{quoted(text)} ({column.header[:40] or column.name}, {self._place(m, n, column)})"
-
-    def _place(self, m: int, n: int, column: Column | None = None) -> str:
-        member = self._stack.members[m]
-        row, first = "".join(member.cells("rows")[n : n + 1]), member.typed.first_column
-        letters = column_letters(first - 1 + column.parts[m].place) if first and column else "row "
-        return ", ".join(filter(None, [member.file, member.where, letters + row]))
-
-
-def _and_more(named: list[str], every: Sequence[object]) -> str:
-    return ", ".join(named) + (f" and {len(every) - 4:,} more" if len(every) > 4 else "")
 
 
 def _unspelled(text: str) -> str:

@@ -8,11 +8,12 @@ from typing import Any
 
 from surefoot.results import SourceRow
 from surefoot.tables.names import unused
-from surefoot.tables.stack import Stack
+from surefoot.tables.stack import Rows, Stack
 
 _TYPES: dict[str, Callable[[str], Any]] = {
     "VARCHAR": str,
     "BIGINT": int,
+    "BOOLEAN": lambda text: text.lower() == "true",
     "DATE": lambda text: date.fromisoformat(text[:10]),
     "TIMESTAMP": datetime.fromisoformat,
 }
@@ -28,13 +29,13 @@ def typed_rows(table: Stack) -> list[dict[str, Any]]:
     return [dict(zip(table.shown, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def source_rows(table: Stack, numbers: Iterable[int], data_only: bool) -> Iterator[SourceRow]:
-    """The numbers count from 0, and ascend."""
-    sizes = (member.typed.size for member in table.members)
-    starts = table.starts if data_only else list(accumulate(sizes, initial=0))
+def source_rows(table: Stack, numbers: Iterable[int], left_out: Rows) -> Iterator[SourceRow]:
+    """The numbers ascend from 0, and count the rows that are not `left_out`."""
+    sizes = (it.typed.size - len(left_out[m]) for m, it in enumerate(table.members))
+    starts = list(accumulate(sizes, initial=0))
     for m, group in groupby(numbers, key=lambda number: bisect_right(starts, number) - 1):
         member, typed = table.members[m], table.members[m].typed
-        rows = [n for n in range(typed.size) if not (data_only and n in typed.aside)]
+        rows = [n for n in range(typed.size) if n not in left_out[m]]
         in_file = member.cells("rows")
         texts: dict[str, list[str]] = {}
         for column in table.columns:

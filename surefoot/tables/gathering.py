@@ -1,4 +1,4 @@
-"""Which tables make one, and what a total over them might leave out."""
+"""Which tables make one, and what a total over them might leave out or count twice."""
 
 import re
 from collections import Counter
@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from surefoot.sources.source import Unread
 from surefoot.tables.doubts import Doubt
 from surefoot.tables.locales import MONTHS
 from surefoot.tables.reading import Gravity, listed
-from surefoot.tables.stack import Stack, Variant
+from surefoot.tables.stack import Column, Rows, Stack, Variant
 from surefoot.tables.typed import Member
 from surefoot.tables.usage import Usage
 
@@ -18,9 +19,11 @@ TABLE_ENDINGS = (
     *(".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xltx", ".xls", ".xlsb", ".ods", ".numbers"),
     *(".parquet", ".sqlite", ".sqlite3", ".db", ".zip", ".gz"),
 )
-"""Of what is likely to hold rows."""
+"""The endings of files that are likely to hold rows."""
 NOT_READ = "Not read: "
 """Begins a source's note on a file beside it, in a folder or an archive."""
+_COMPARED_WHOLE = 200_000
+"""In a stack of more rows, only tables that share one of their `marks` are compared."""
 
 
 @dataclass(frozen=True)
@@ -28,20 +31,47 @@ class Collection:
     """The tables of many files."""
 
     members: Sequence[Member] = ()
-    unread: Sequence[str] = ()
-    """Each names a file or folder that could not be read, and says why."""
+    unread: Sequence[Unread] = ()
     files: frozenset[str] = frozenset()
 
 
 def gathered(members: Iterable[Member]) -> list[list[Member]]:
-    """Those with the same columns, in any order. Two on one sheet or in one document stay two."""
+    """Tables with the same columns, in any order, or with a few more or fewer. Two on one sheet or
+    in one document stay two."""
     groups: dict[Hashable, list[Member]] = {}
     seen: Counter[Hashable] = Counter()
-    for member in members:
+    order = {member: n for n, member in enumerate(members)}
+    for member in order:
         keys = frozenset(member.keys)
         seen[place := (keys, member.place)] += 1
         groups.setdefault((keys, seen[place]), []).append(member)
-    return list(groups.values())
+    stacks: list[list[list[Member]]] = []
+    for group in groups.values():
+        fitting = (it for it in stacks if any(_is_wider(group[0], other[0]) for other in it))
+        places = {member.place for member in group}
+        apart = (it for it in fitting if places.isdisjoint(m.place for one in it for m in one))
+        if not (joined := next(apart, [])):
+            stacks.append(joined)
+        joined.append(group)
+    return [sorted((m for it in stack for m in it), key=order.__getitem__) for stack in stacks]
+
+
+def _is_wider(one: Member, other: Member) -> bool:
+    """Whether either is the other with a column added. Two shared names, as `id` and `name`, say
+    little unless the files are named alike."""
+    if min(len(one.keys), len(other.keys)) * 3 < max(len(one.keys), len(other.keys)) * 2:
+        return False
+    few, many = sorted([set(one.keys), set(other.keys)], key=len)
+    is_named = all(re.search(r"[^\W\d]", key) for key in few if key) and "" not in many - few
+    if not (few < many and is_named and one.file and other.file and len(few - {""}) > 1):
+        return False
+    return len(few) > 2 or _series(*one.place[:2]) == _series(*other.place[:2])
+
+
+def unread_in(note: str) -> list[Unread]:
+    """For a caller that has only the note on a file that was not read, and no `Unread`."""
+    message = note.rpartition(NOT_READ)[2]
+    return [Unread(name=it, message=message) for it in re.findall(r"\.\w+\b(?!/)|/(?=:)", message)]
 
 
 def places_of(members: Sequence[Member]) -> str:
@@ -52,7 +82,7 @@ def left_out(
     stack: Stack,
     usage: Usage,
     others: Iterable[Sequence[Member]],
-    unread: Sequence[str],
+    unread: Sequence[Unread],
 ) -> Iterator[Doubt]:
     """`others` are the tables that the query does not read."""
     if not usage.covers or not stack.members[0].file:
@@ -60,28 +90,88 @@ def left_out(
     places = {stack.extras["", suffix].name for suffix in ("file", "sheet")}
     names_its_files = any(column in places for column, _ in usage.matches)
     used = [it for it in stack.columns if usage.star or it.name in usage.columns]
+    for column in used:
+        yield from _lacking(stack, column)
     for other in others:
         if gravity := _kinship(stack.members, other):
             first = stack.members[0]
             keys = {first.keys[it.parts[0].place] for it in used if 0 in it.parts}
             named = places_of(other)
             message = (
-                f"Left out, as a table of its own with much the same columns: {named}. Give the"
-                " files the same header to count it in, or leave it out of the files."
+                f"Left out, as a table of its own with much the same columns: {named}. To count"
+                " it in, give its columns the same names. Otherwise leave its file out."
             )
             if keys <= set(other[0].keys):
                 yield Doubt(message, gravity, [[Variant(added=other)]])
             elif not names_its_files:
                 yield Doubt(message, gravity, needs=0)
-    if unread and not names_its_files:
+    if not names_its_files:
         own = {PurePosixPath(it.file).suffix for it in stack.members} - {""}
-        endings = "|".join(map(re.escape, {*TABLE_ENDINGS, *own}))
-        # A folder's name ends in a slash.
-        pattern = re.compile(rf"(?i)\S(?:{endings})\b(?!/)|/:")
-        if missed := [it.rpartition(NOT_READ)[2] for it in unread if pattern.search(it)]:
+        endings = (*TABLE_ENDINGS, *own, "/")
+        if missed := [*{it.message: 0 for it in unread if it.name.lower().endswith(endings)}]:
             more = f" So were {len(missed) - 3:,} more files." if len(missed) > 3 else ""
             message = f"Left out, and may hold more such rows: {' '.join(missed[:3])}{more}"
             yield Doubt(message, "grave", needs=0)
+
+
+def _lacking(stack: Stack, column: Column) -> Iterator[Doubt]:
+    """A table that lacks a column, and has one that the others lack, may have renamed it."""
+    if lacking := [it for m, it in enumerate(stack.members) if m not in column.parts]:
+        known = {key for m in column.parts for key in stack.members[m].keys}
+        message = f"There is no column {column.header[:40] or column.name} in {places_of(lacking)}."
+        if all(known.issuperset(it.keys) for it in lacking):
+            yield Doubt(f"{message} It counts as empty there.", "mild", needs=0)
+        else:
+            rows = {m: {*range(stack.members[m].typed.size)} for m in column.parts}
+            message += (
+                " If it has another name there, rename it. If not, add it and leave it empty."
+            )
+            yield Doubt(message, "grave", [[Variant(dropped=rows)]])
+
+
+def repeats(stack: Stack) -> Iterator[Doubt]:
+    """A copy of a file, a sheet that sums up the others, or exports whose periods overlap."""
+    members = stack.members
+    marks = Counter(mark for it in members for mark in set(it.typed.marks))
+    is_small = stack.starts[-1] <= _COMPARED_WHOLE
+    compared = [
+        m for m, it in enumerate(members) if is_small or any(marks[n] > 1 for n in it.typed.marks)
+    ]
+    shared = [column for column in stack.columns if len(column.parts) == len(members)]
+    seen: dict[int, int] = {}
+    rows_of: dict[int, list[int]] = {}
+    dropped: Rows = {}
+    pairs = []
+    for m in compared if len(compared) > 1 else ():
+        cells = enumerate(zip(*(stack.cells(it.name, m) for it in shared), strict=True))
+        own = {n: hash(row) for n, row in cells if n not in members[m].aside}
+        ours = rows_of[m] = list(own.values())
+        for other, count in Counter(seen[it] for it in ours if it in seen).most_common(20):
+            theirs = rows_of[other]
+            is_run = ours[:count] == theirs[-count:] or ours[-count:] == theirs[:count]
+            is_within = {*ours} <= {*theirs} or {*theirs} <= {*ours}
+            if (
+                (is_run or is_within)
+                and (count > 1 or ours == theirs)
+                and _is_telling(ours, theirs)
+            ):
+                dropped.setdefault(m, set()).update(n for n in own if seen.get(own[n]) == other)
+                pairs.append(
+                    f"{places_of([members[m]])} repeats rows of {places_of([members[other]])}"
+                )
+        seen |= {row: m for row in ours if row not in seen}
+    if dropped:
+        yield Doubt(
+            f"Rows may be counted twice: {listed(pairs, 3)}. Leave out a copy. If it is none, add a"
+            " column, such as the month, that tells the rows apart.",
+            "grave",
+            [[Variant(dropped=dropped)]],
+        )
+
+
+def _is_telling(ours: list[int], theirs: list[int]) -> bool:
+    """Where one table repeats its own rows, two tables share rows as a matter of course."""
+    return ours == theirs or all(len({*it}) * 10 > len(it) * 9 for it in (ours, theirs))
 
 
 def _kinship(ours: Sequence[Member], theirs: Sequence[Member]) -> Gravity | None:

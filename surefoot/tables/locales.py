@@ -11,6 +11,8 @@ _ENGLISH = "january february march april may june july august september october 
 MONTHS = {"sept": 9} | {
     spelling: n for n, name in enumerate(_ENGLISH.split(), 1) for spelling in (name, name[:3])
 }
+LOCALES_OFFERED = ("en_US", "en_GB", "de_DE")
+"""One for each way that a decimal mark and an order of day and month go together."""
 _LANGUAGES = "de de_AT fr es pt it nl sv da nb fi pl cs sk hr sl hu ro tr id ca ru uk bg el"
 
 

@@ -13,9 +13,11 @@ from surefoot.tables.reading import counted, is_placeholder, listed, quoted
 from surefoot.tables.stack import ALL_ROWS, CELLS, Column, Stack
 
 MAX_COLUMNS = 60
-"""That a model is shown."""
+"""How many of a table's columns a model is shown."""
 _KINDS = {
     "total": "total row",
+    "balance": "balance",
+    "part": "detail row",
     "header": "repeated header",
     "heading": "heading row",
     "blank": "blank row",
@@ -114,23 +116,17 @@ def _derived(table: Stack, columns: list[Column]) -> list[str]:
 def row_notes(table: Stack, aside: bool = True) -> Iterator[str]:
     labels: dict[str, list[str]] = {}
     for typed in (member.typed for member in table.members):
-        rows = [*typed.aside.items(), *((n, "doubtful") for n in typed.doubtful)]
-        for n, kind in [*sorted(rows), *((n, "lone") for n in typed.lone)]:
-            labels.setdefault(kind, []).append(quoted(typed.labels[n]))
+        for n, kind in (*typed.roles.aside.items(), *typed.roles.suspects.items()):
+            labels.setdefault(kind if kind in _KINDS else "", []).append(quoted(typed.labels[n]))
     parts = [
-        counted(len(rows), _KINDS[kind]) + f" ({listed(rows)})" * (kind in ("total", "heading"))
+        counted(len(rows), _KINDS[kind]) + f" ({listed(rows)})" * (kind not in ("header", "blank"))
         for kind, rows in labels.items()
-        if kind in _KINDS
+        if kind
     ]
     if aside and parts:
         yield f"{table.name} leaves out {', '.join(parts)}. {table.name}{ALL_ROWS} has every row."
-    if doubtful := labels.get("doubtful"):
-        yield f"{table.name} counts {listed(doubtful)} as ordinary data."
-    if lone := labels.get("lone"):
-        yield (
-            f"{table.name} counts {counted(len(lone), 'row')} with nothing but a first cell,"
-            f" which may be a heading or a remark: {listed(lone)}."
-        )
+    if suspects := labels.get(""):
+        yield f"{table.name} counts {listed(suspects)} as ordinary data."
 
 
 def _column_notes(table: Stack, columns: list[Column]) -> Iterator[str]:
@@ -183,7 +179,8 @@ def match_notes(tables: list[Stack], name: str, wanted: str) -> Iterator[str]:
         value
         for table in tables
         if name in table.shown and table.fields[name].type == "VARCHAR"
-        for value in set(table.data(name))
+        for m in range(len(table.members))
+        for value in set(table.cells(name, m))
     } - {""}
     if not cells or not wanted:
         return

@@ -7,8 +7,9 @@ from dataclasses import replace
 from decimal import Decimal
 from operator import attrgetter
 
+from surefoot.sources.source import Table
 from surefoot.tables.reading import Convention, Gravity, Reading, has_no_say, quoted, without
-from surefoot.tables.shapes import MONEY, STORED, Shape, parse_shape, shapes_of
+from surefoot.tables.shapes import STORED, Shape, is_money, parse_shape, shapes_of
 
 MAX_DIGITS = 18
 MAX_EXACT_DECIMALS = 6
@@ -17,13 +18,16 @@ SPARE_DECIMALS = 2
 CODE = "code"
 """The unit of a text column that holds digits which are no amount."""
 
+_CODE = re.compile(r"[A-Z][A-Z\d/. -]*\d|[a-z]\d+|\d+[a-z+]")
+_MANY_CODES = 10
+"""With so many cells like `PC 17599`, `207a` or `3+`, the plain numbers are names as well."""
 _NOT_PART_OF_A_VALUE = {
     point: bytes(set(range(256)) - set(f"0123456789-eE\n{point}".encode())) for point in ".,"
 }
 
 
 def read_numbers(
-    texts: list[str], stored: Collection[int], odd: set[int], separator: str
+    texts: list[str], stored: Collection[int], odd: set[int], table: Table
 ) -> Reading | None:
     """None unless most cells outside the `odd` rows are numbers of one unit. The `stored` rows
     hold numbers that the file did not spell."""
@@ -40,19 +44,25 @@ def read_numbers(
         return None
     if (unit := _shared_unit(known, votes) if known else "") is None:
         return None
+    # Accounts put the currency only on the first row and on the totals, which have no vote.
+    if not unit and len(money := {it.unit for it in parsed.values() if is_money(it.unit)}) == 1:
+        unit = money.pop()
     fitting = {s: it for s, it in parsed.items() if it.unit == unit or _goes_without(it, unit)}
     needed: Counter[str] = Counter()
     for shape, found in fitting.items():
         if len(found.points) == 1:
             needed[found.points[0]] += votes[shape] or 1
     open_ = {shape for shape, found in fitting.items() if found.has_two_readings}
-    point, gravity = _likelier(fitting, open_, separator)
+    point, gravity = _likelier(fitting, open_, table)
     point = point if not needed else "," if needed[","] > needed["."] else "."
     fitting = {shape: found for shape, found in fitting.items() if point in found.points}
     read = sum(count for shape, count in votes.items() if shape in fitting)
     others = sum(n for shape, n in votes.items() if shape not in fitting and not has_no_say(shape))
     # A word after some numbers (`3 episodes`) does not make a column of remarks numeric.
     if others and read <= others * (4 if unit.isalpha() and not is_implied(unit) else 1):
+        return None
+    codes = sum(n for shape, n in votes.items() if shape not in fitting and _CODE.fullmatch(shape))
+    if codes >= _MANY_CODES:
         return None
     values = _values(texts, shapes, distinct, fitting, point)
     firsts = [
@@ -88,8 +98,8 @@ def read_numbers(
 
 
 def is_implied(unit: str) -> bool:
-    """Accounts put the currency on the first row only. But 0.5 beside 50% is in doubt."""
-    return unit == "ordinal" or bool(re.fullmatch(MONEY, unit))
+    """Whether a bare figure among figures in this unit is in it too. 0.5 beside 50% is not."""
+    return unit == "ordinal" or is_money(unit)
 
 
 def singular(unit: str) -> str:
@@ -97,18 +107,20 @@ def singular(unit: str) -> str:
 
 
 def _likelier(
-    shapes: dict[str, Shape], open_: set[str], separator: str
+    shapes: dict[str, Shape], open_: set[str], table: Table
 ) -> tuple[Convention, Gravity]:
     """The decimal mark of a column that does not show it, and what doubt is left."""
     marks = {mark for shape in open_ for mark in ".," if mark in shapes[shape].digits}
-    if separator == ";":
+    if table.separator == ";":
         return ",", "none" if marks == {","} else "grave"
     if marks != {","}:
         return ".", "grave"
-    if separator == "," or any(it.unit in ("$", "US$", "£", "¥", "₹") for it in shapes.values()):
+    units = {it.unit for it in shapes.values()}
+    if table.separator == "," or units & {"$", "US$", "£", "¥", "₹"}:
         return ".", "none"
-    # Three decimals are rare. They show as figures of one size, where counts vary.
-    return ".", "grave" if {it.digits for it in shapes.values()} == {"9,999"} else "mild"
+    # Measures with three decimals seldom reach the hundreds, and all of them show their decimals.
+    digits = {it.digits for it in shapes.values()}
+    return ".", "mild" if digits & {"999", "999,999"} or table.decimal_mark == "." else "grave"
 
 
 def _with_letters_settled(shapes: dict[str, Shape]) -> dict[str, Shape]:
@@ -166,15 +178,17 @@ def _values(
 
     # For most shapes, dropping the symbols is enough, and that is done for all cells at once.
     values = stripped("\n".join(texts)).split("\n")
+    values = texts if values == texts else values
     if awkward := {
         shape
         for shape in distinct
         if stripped(shape) != value(shape.removeprefix(STORED), fitting.get(shape))
         or (shape in fitting and fitting[shape].power)
     }:
-        for n, shape in enumerate(shapes):
-            if shape in awkward:
-                values[n] = value(texts[n], fitting.get(shape))
+        return [
+            value(text, fitting.get(shape)) if shape in awkward else plain
+            for text, shape, plain in zip(texts, shapes, values, strict=True)
+        ]
     return values
 
 

@@ -5,7 +5,7 @@ import re
 import sqlglot
 from sqlglot import exp
 
-_TABLE = re.compile(r"t\d+(?:_all)?")
+_TABLE = re.compile(r"t\d+(?:_all|_with\d+)?")
 
 
 def row_queries(sql: str) -> dict[str, list[str]]:

@@ -29,7 +29,7 @@ class HasType:
 
     @property
     def is_number(self) -> bool:
-        return self.type != "VARCHAR" and not self.is_date
+        return self.type not in ("VARCHAR", "BOOLEAN") and not self.is_date
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Reading(HasType):
     rival: "Reading | None" = None
     """The column's other reading."""
     gravity: Gravity = "grave"
+    has_short_years: bool = False
 
     def settled(self, convention: Convention) -> "Reading":
         if not convention or not self.rival:
@@ -71,6 +72,13 @@ def is_lost(text: str) -> bool:
 
 def has_no_say(text: str) -> bool:
     return is_placeholder(text) or is_lost(text) or text.startswith("[struck out:")
+
+
+def is_like(text: str, pattern: str) -> bool:
+    """As SQL's LIKE, without case, and in time that is linear in the text."""
+    first, *rest = (re.escape(part).replace("_", ".") for part in pattern.split("%"))
+    middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
+    return bool(re.fullmatch(f"(?is){first}{middle}{''.join(f'.*{it}' for it in rest[-1:])}", text))
 
 
 def sample_of(texts: list[str]) -> list[str]:
@@ -106,6 +114,11 @@ def listed(items: Iterable[str], most: int = 4) -> str:
 def quoted(text: str, width: int = 40) -> str:
     """As an SQL string, so that a model can copy it."""
     return "'" + one_line(text, width).replace("'", "''") + "'"
+
+
+def plain_number(value: str) -> str:
+    """Without the zeros that would make `1.800` look as it was written."""
+    return value.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d*\.\d+", value) else value
 
 
 def counted(n: int, noun: str) -> str:

@@ -1,73 +1,56 @@
-"""Rows that are not data: totals, repeated headers, headings and gaps."""
+"""What the text alone says of a table's rows, before the columns have types."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress, count
 from typing import Literal
 
-from surefoot.tables.reading import Gravity, Reading, is_placeholder
-from surefoot.tables.totals import find_totals, labels_among
+from surefoot.tables.labels import labels_among
+from surefoot.tables.reading import is_placeholder
 
-Kind = Literal["total", "header", "heading", "blank"]
+Kind = Literal["total", "balance", "part", "header", "heading", "blank"]
+"""Of a row that is not data. A part is included in the row above it, as after `of which`."""
 
 
 @dataclass(frozen=True)
-class Suspects:
-    """What the text alone says, before the columns have types."""
-
+class OddRows:
     certain: dict[int, Kind]
     spanning: set[int]
+    """Rows with the same words in every cell."""
     labels: dict[int, str]
+    """By row, a cell that reads like the label of a total."""
+    lone: list[int]
+    """Rows with words in the first cell and nothing else: headings, remarks or bare records."""
 
 
-def suspects_in(headers: list[str], columns: list[list[str]], coloured: set[int]) -> Suspects:
+def odd_rows(headers: list[str], columns: list[list[str]], coloured: set[int]) -> OddRows:
     certain: dict[int, Kind] = {}
     spanning: set[int] = set()
     labels: dict[int, str] = {}
     echoes: Counter[int] = Counter()
     for header, texts in zip(headers, columns, strict=True):
-        lowered, name = "\n".join(texts).lower(), header.lower()
-        if re.search(r"[^\W\d]", name) and f"\n{name}\n" in f"\n{lowered}\n":
-            echoes.update(n for n, text in enumerate(lowered.split("\n")) if text == name)
-        if found := labels_among(lowered):
-            cells = lowered.split("\n")
-            labels = {n: texts[n] for n, text in enumerate(cells) if text in found} | labels
+        distinct, name = set(texts), header.lower() if re.search(r"[^\W\d]", header) else None
+        if same := {it for it in distinct if len(it) == len(header) and it.lower() == name}:
+            echoes.update(compress(count(), map(same.__contains__, texts)))
+        if found := labels_among(distinct):
+            rows = compress(count(), map(found.__contains__, texts))
+            labels = {n: texts[n] for n in rows} | labels
     for n, echoed in echoes.items():
         others = [c[n] for h, c in zip(headers, columns, strict=True) if c[n].lower() != h.lower()]
-        if echoed >= 2 and echoed > len(others) and not re.search(r"\d", "".join(others)):
+        if echoed > max(len(others), 1) and not re.search(r"\d", "".join(others)):
             certain[n] = "header"
+    lone = []
     if len(columns) > 1:
-        for n in [n for n, (a, b) in enumerate(zip(*columns[:2], strict=True)) if a == b]:
+        for n in [n for n, (a, b) in enumerate(zip(*columns[:2], strict=True)) if a == b or not b]:
             text = columns[0][n]
-            if any(column[n] != text for column in columns):
-                continue
-            if not text and n not in coloured:
-                certain[n] = "blank"
-            elif len(columns) > 2 and re.search(r"[^\W\d]{3}", text) and not is_placeholder(text):
-                spanning.add(n)
+            if all(column[n] == text for column in columns):
+                if not text and n not in coloured:
+                    certain[n] = "blank"
+                elif len(columns) > 2 and re.search(r"[^\W\d]{3}", text):
+                    spanning |= set() if is_placeholder(text) else {n}
+            elif text[:1].isalpha() and not any(column[n] for column in columns[1:]):
+                lone.append(n)
     labels = {n: labels[n] for n in sorted(labels) if n not in certain and n not in spanning}
-    return Suspects(certain, spanning, labels)
-
-
-def judge(
-    suspects: Suspects, columns: list[list[str]], readings: list[Reading]
-) -> tuple[dict[int, Kind], dict[int, Gravity]]:
-    """The rows to set aside, and those that look like totals but are kept as data."""
-    aside = dict(suspects.certain)
-    if any(reading.type != "VARCHAR" for reading in readings):
-        aside |= dict.fromkeys(suspects.spanning, "heading")
-    if not columns or not columns[0]:
-        return aside, {}
-    found = find_totals(columns, readings, set(aside), suspects.labels)
-    aside |= {n: "total" for n, finding in found.items() if finding == "total"}
-    return aside, {n: finding for n, finding in sorted(found.items()) if finding != "total"}
-
-
-def lone_rows(columns: list[list[str]]) -> list[int]:
-    """Rows with words in the first cell and nothing else: headings, remarks or bare records."""
-    if len(columns) < 3 or "" not in columns[1]:
-        return []
-    rows = [n for n, text in enumerate(columns[0]) if text[:1].isalpha()]
-    for column in columns[1:]:
-        rows = [n for n in rows if not column[n]]
-    return rows if len(rows) * 2 < len(columns[0]) else []
+    is_few = bool(lone) and len(lone) * 2 < len(columns[0])
+    return OddRows(certain, spanning, labels, lone if is_few else [])

@@ -64,6 +64,8 @@ _MINUS_BEHIND = re.compile(
     rf"(?m)^(?!(?:1[5-9]|20)\d\d-$)((?:{MONEY} ?)?\d[\d.,' ]{{0,30}}?(?: ?{MONEY})?) ?[-−]"
     rf"( ?{MONEY}|%)?$"
 )
+_MARKED = re.compile(rf"(?m)^((?:{MONEY} ?)?\d[\d.,' ]{{0,30}}?) ?([CD][Rr])\.?$")
+_UNMARKED = re.compile(r"(?m)\d$")
 _NO_CENTS = re.compile(rf"(?m)(?<=\d)[.,](?:--?|–)(?= ?{MONEY}$|$)")
 
 
@@ -97,7 +99,31 @@ def respelled(texts: list[str]) -> list[str]:
         plain = _POWER.sub(_exponent, plain)
     if re.search(r"[-–−](?:\D|$)", plain):
         plain = _MINUS_BEHIND.sub(r"-\1\2", _NO_CENTS.sub("", plain))
+    if " )" in plain:
+        plain = re.sub(r"(?<=\d) \)", ")", plain)
+    if negative := _negative_mark(plain):
+        plain = _MARKED.sub(lambda it: "-" * (it[2].upper() == negative) + it[1], plain)
     return texts if plain == joined else plain.split("\n")
+
+
+def debit_or_credit(texts: list[str]) -> str:
+    """The first amount that its mark, CR or DR, makes negative. Empty if there is none."""
+    negative = _negative_mark(lines := "\n".join(texts))
+    marked = _MARKED.finditer(lines) if negative else ()
+    return next((it[0] for it in marked if it[2].upper() == negative), "")
+
+
+def _negative_mark(lines: str) -> str:
+    """A debit is negative. But where only some amounts have a mark, CR, those are refunds."""
+    if not re.search(r"[CD][Rr]\.?(?:\n|$)", lines):
+        return ""
+    marks = {mark for _, mark in _MARKED.findall(lines)}
+    # `Cr` alone is also a crore.
+    return "DR" if marks & {"DR", "Dr"} else "CR" * bool("CR" in marks and _UNMARKED.search(lines))
+
+
+def is_money(unit: str) -> bool:
+    return bool(re.fullmatch(MONEY, unit))
 
 
 def shapes_of(texts: list[str]) -> list[str]:
@@ -136,7 +162,7 @@ def parse_shape(shape: str) -> Shape | None:
         scientific=bool(match["exponent"]),
         points=points,
         power=_SCALES.get(scale) or _SCALE_LETTERS.get(scale, 0),
-        letter="" if re.fullmatch(MONEY, unit) else letter,
+        letter="" if is_money(unit) else letter,
         bracketed=bracketed,
     )
 

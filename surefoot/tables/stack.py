@@ -1,20 +1,27 @@
 """What SQL calls a table: one or more typed tables with the same columns, one under another."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import count, islice
 
+from surefoot.sources.lines import column_letters
 from surefoot.tables.colours import colour_name
 from surefoot.tables.locales import conventions_of
-from surefoot.tables.measures import MEASURES
+from surefoot.tables.measures import MEASURES, Measure
 from surefoot.tables.names import sql_names, unused
 from surefoot.tables.numbers import CODE
-from surefoot.tables.reading import Convention, HasType, agreed, without
+from surefoot.tables.reading import Convention, HasType, agreed, quoted, without
 from surefoot.tables.typed import Member, TypedColumn
 
 ALL_ROWS = "_all"
 CELLS = "_cells"
+Rows = dict[int, set[int]]
+"""By member."""
+Cells = dict[int, dict[int, str]]
+"""By member and row."""
+_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -46,10 +53,16 @@ class Field:
 class Variant:
     """The table as it may really be."""
 
-    cells: dict[str, dict[int, dict[int, str]]] = field(default_factory=dict)
-    """By field, member and row."""
-    dropped: dict[int, set[int]] = field(default_factory=dict)
+    cells: dict[str, Cells] = field(default_factory=dict)
+    """By field."""
+    dropped: Rows = field(default_factory=dict)
+    kept: Rows = field(default_factory=dict)
+    """Rows that count although they are not data."""
     added: Sequence[Member] = ()
+
+    def over(self, base: "Variant") -> "Variant":
+        kept = {m: base.kept.get(m, set()) | self.kept.get(m, set()) for m in base.kept | self.kept}
+        return replace(self, cells=base.cells | self.cells, kept=kept)
 
 
 @dataclass(frozen=True)
@@ -90,7 +103,7 @@ class Stack:
         """How many data rows come before each member, and then how many there are."""
         starts = [0]
         for member in self.members:
-            starts.append(starts[-1] + member.typed.size - len(member.typed.aside))
+            starts.append(starts[-1] + member.typed.size - len(member.aside))
         return starts
 
     def cells(self, name: str, m: int) -> list[str]:
@@ -101,7 +114,27 @@ class Stack:
 
     def data(self, name: str) -> Iterator[str]:
         for m, member in enumerate(self.members):
-            yield from without(self.cells(name, m), member.typed.aside)
+            yield from without(self.cells(name, m), member.aside)
+
+    def place(self, m: int, n: int, column: Column | None = None) -> str:
+        """Where a row, or its cell in a column, is in its file."""
+        member = self.members[m]
+        row, first = "".join(member.cells("rows")[n : n + 1]), member.typed.first_column
+        letters = column_letters(first - 1 + column.parts[m].place) if first and column else "row "
+        return ", ".join(filter(None, [member.file, member.where, letters + row]))
+
+    def named(self, rows: Mapping[int, Collection[int]], column: Column | None = None) -> str:
+        """The first few of these rows, or of their cells in a column, each with its place."""
+        names = []
+        for m, n in islice(((at, n) for at, it in rows.items() for n in sorted(it)), _NAMED):
+            if column:
+                text, header = self.texts(column, m)[n], f"{column.header[:40] or column.name}, "
+            else:
+                text, header = self.members[m].typed.labels.get(n, ""), ""
+            place = header + self.place(m, n, column)
+            names.append(f"{quoted(text)} ({place})" if text else place)
+        more = sum(map(len, rows.values())) - len(names)
+        return ", ".join(names) + f" and {more:,} more" * bool(more)
 
     def needed(self, suffix: str, names: set[str], whole: bool) -> list[str]:
         """The fields to load for a query that uses `names`, or the `whole` row."""
@@ -111,19 +144,24 @@ class Stack:
         chosen = [name for name in shown if whole or name in names] or shown[:1]
         return list(dict.fromkeys([*chosen, *(name for name in self.fields if name in names)]))
 
+    def left_out(self, suffix: str, variant: Variant, m: int) -> set[int]:
+        aside = set() if suffix == ALL_ROWS else {*self.members[m].aside}
+        return aside - variant.kept.get(m, set()) | variant.dropped.get(m, set())
+
     def blocks(self, suffix: str, names: list[str], variant: Variant) -> Iterator[Block]:
         """One for each member: of the table itself, of its `_all` or of its `_cells`."""
         if variant.added:
             members = [*self.members, *variant.added]
             longer = Stack(self.name, members, self._locale, self._shown_beside)
-            yield from longer.blocks(suffix, [it for it in names if it in longer.fields], Variant())
+            names = [it for it in names if it in longer.fields]
+            yield from longer.blocks(suffix, names, replace(variant, added=()))
             return
         types = {name: _wide(self.fields[name].type, variant.cells.get(name)) for name in names}
         for m, member in enumerate(self.members):
             if suffix == CELLS:
                 yield self._cells(m)
                 continue
-            left_out = set() if suffix else {*member.typed.aside, *variant.dropped.get(m, ())}
+            left_out = self.left_out(suffix, variant, m)
             columns = []
             for name in names:
                 edits = variant.cells.get(name, {}).get(m, {})
@@ -190,7 +228,7 @@ class Stack:
         offer("row", "order", "BIGINT", self._order)
         offer("row", "in_file", "BIGINT", lambda m: members[m].vector("rows"))
         offer("row", "kind", "VARCHAR", self._kinds)
-        if any(it.typed.lone or "heading" in it.typed.aside.values() for it in members):
+        if any(it.typed.headings for it in members):
             offer("row", "heading", "VARCHAR", self._headings)
         has_fills = any(member.typed.fills for member in members)
         for column in self.columns:
@@ -198,39 +236,37 @@ class Stack:
             if has_fills:
                 offer(column.name, "color", "VARCHAR", partial(self._fills, column, colour_name))
                 offer(column.name, "hex", "VARCHAR", partial(self._fills, column, str))
-            if suffix := next((it.measure for it in column.parts.values() if it.measure), ""):
-                lines = partial(self._measured, column, MEASURES[suffix].of)
-                offer(column.name, suffix, MEASURES[suffix].type, lines, MEASURES[suffix].meaning)
+            if measures := [MEASURES[it.measure] for it in column.parts.values() if it.measure]:
+                first, lines = measures[0], partial(self._measured, column, measures[0])
+                offer(column.name, first.suffix, first.type, lines, first.meaning)
 
     def _repeated(self, text: str, m: int) -> str:
         return "\n".join([" ".join(text.split())] * self.members[m].typed.size)
 
     def _order(self, m: int) -> str:
         """Data rows count without gaps, so that the next row is always one more."""
-        typed, places = self.members[m].typed, iter(range(self.starts[m], self.starts[m + 1]))
-        rows = range(typed.size)
-        return "\n".join("" if n in typed.aside else str(next(places) + 1) for n in rows)
+        member, places = self.members[m], count(self.starts[m] + 1)
+        rows = range(member.typed.size)
+        return "\n".join("" if n in member.aside else str(next(places)) for n in rows)
 
     def _kinds(self, m: int) -> str:
         typed = self.members[m].typed
-        return "\n".join(typed.aside.get(n, "data") for n in range(typed.size))
+        return "\n".join(typed.roles.aside.get(n, "data") for n in range(typed.size))
 
     def _headings(self, m: int) -> str:
         typed = self.members[m].typed
-        starts = {*typed.lone, *(n for n, kind in typed.aside.items() if kind == "heading")}
-        headings, current = [], ""
-        for n in range(typed.size):
-            current = typed.labels[n] if n in starts else current
-            headings.append(current)
-        return "\n".join(headings)
+        starts, heading = {n: typed.labels[n] for n in typed.headings}, ""
+        return "\n".join([heading := starts.get(n, heading) for n in range(typed.size)])
 
     def _fills(self, column: Column, spell: Callable[[str], str], m: int) -> str:
         is_filled = m in column.parts and column.parts[m].place in self.members[m].typed.fills
         fills = self._vector(column, "fill" * is_filled, m).split("\n")
         return "\n".join(fill and spell(fill) for fill in fills)
 
-    def _measured(self, column: Column, measure: Callable[[str], str], m: int) -> str:
+    def _measured(self, column: Column, usual: Measure, m: int) -> str:
         values = self.cells(column.name, m)
+        own = MEASURES.get(column.parts[m].measure, usual) if m in column.parts else usual
+        measure = own.of if own.suffix == usual.suffix else usual.of
         if column.type == "VARCHAR":
             return "\n".join(map(measure, values))
         pairs = zip(self.texts(column, m), values, strict=True)
@@ -259,7 +295,8 @@ class Stack:
 
 
 def _kind(type_: str) -> str:
-    return {"VARCHAR": "text", "DATE": "date", "TIMESTAMP": "date"}.get(type_, "number")
+    kinds = {"VARCHAR": "text", "BOOLEAN": "truth", "DATE": "date", "TIMESTAMP": "date"}
+    return kinds.get(type_, "number")
 
 
 def _common(types: set[str]) -> str:
@@ -272,7 +309,7 @@ def _common(types: set[str]) -> str:
     return f"DECIMAL({max(width - scale for width, scale in digits) + scale},{scale})"
 
 
-def _wide(type_: str, edits: dict[int, dict[int, str]] | None) -> str:
+def _wide(type_: str, edits: Cells | None) -> str:
     """A type that also holds the edited cells."""
     if not edits or _kind(type_) != "number" or type_ == "DOUBLE":
         return type_

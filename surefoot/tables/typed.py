@@ -1,19 +1,23 @@
 """One table, typed: a small summary, and its columns as text with a line for each row."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import zlib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from surefoot.sources.source import Part, Table
 from surefoot.tables.columns import read_column, texts_of
-from surefoot.tables.measures import measure_of
+from surefoot.tables.copies import Copies, Copying, copies_in
+from surefoot.tables.measures import measure_of, units_in
 from surefoot.tables.names import keys_of
 from surefoot.tables.reading import Convention, Gravity, Reading, agreed, without
-from surefoot.tables.rows import Kind, judge, lone_rows, suspects_in
+from surefoot.tables.roles import Roles, roles_in
+from surefoot.tables.rows import odd_rows
 
 EXAMPLES = 6
 Vectors = Callable[[str], str]
-"""By key: `rows` (their numbers), and for column 3 `3.text`, `3.value`, `3.rival` and `3.fill`."""
+"""By key: `rows` (their numbers), and for column 3 `3.text`, `3.value`, `3.rival` (its other
+reading), `3.from` (the row that a copied cell has its value from) and `3.fill`."""
 
 
 class TypedColumn(Part):
@@ -29,24 +33,29 @@ class TypedColumn(Part):
     rival_type: str = ""
     """Set if the table leaves a second reading open."""
     gravity: Gravity = "grave"
+    has_short_years: bool = False
     filled: int
     unread: int = 0
     examples: list[str] = []
     """Of the cells that could not be read."""
     is_respelled: bool = False
     measure: str = ""
+    units: list[str] = []
+    """Its values, if it says in which currency or unit each row's figures are."""
+    copying: Copying = ""
+    copying_gravity: Gravity = "none"
 
 
 class TypedTable(Part):
     size: int
     columns: list[TypedColumn]
-    aside: dict[int, Kind] = {}
-    """The rows that are not data."""
-    doubtful: dict[int, Gravity] = {}
-    """Rows that are kept as data, and may be totals."""
-    lone: list[int] = []
+    roles: Roles = Roles()
+    headings: list[int] = []
+    """The rows that give their name to the rows below them."""
     labels: dict[int, str] = {}
-    """Of the rows above."""
+    """What to call each row that has a role or is a heading."""
+    marks: list[int] = []
+    """Checksums of its first, last and least rows. A table that repeats it tends to share one."""
     split_rows: list[int] = []
     shown: list[Convention] = []
     """What its cells prove about the way that they are written."""
@@ -85,6 +94,11 @@ class Member:
     def place(self) -> tuple[str, str, str]:
         return self.file, self.sheet, self.path
 
+    @property
+    def aside(self) -> Collection[int]:
+        """The rows that are not data."""
+        return self.typed.roles.aside
+
     def vector(self, key: str) -> str:
         return self._loaded[1](key)
 
@@ -102,32 +116,26 @@ def member_of(table: Table, file: str = "") -> Member:
 
 def type_table(table: Table) -> tuple[TypedTable, dict[str, str]]:
     size = len(table.rows)
-    cells = list(zip(*table.rows, strict=True)) or [()] * len(table.columns)
-    headers, texts = texts_of(table.columns), [texts_of(column) for column in cells]
-    suspects = suspects_in(headers, texts, {row for row, _, _ in table.fills})
-    odd = {*suspects.certain, *suspects.spanning, *suspects.labels}
-    odd = odd if len(odd) < size else set()
-    readings = [
-        read_column(
-            headers[place],
-            cells[place],
-            column,
-            table.formatted.get(place, []),
-            odd,
-            table.separator,
-        )
-        for place, column in enumerate(texts)
-    ]
+    headers, texts, cells = texts_of(table.columns), [], []
+    for place in range(len(headers)):
+        cells.append([row[place] for row in table.rows])
+        texts.append(texts_of(cells[-1]))
+    odd = odd_rows(headers, texts, {row for row, _, _ in table.fills})
+    silent = {*odd.certain, *odd.spanning, *(odd.labels if len(odd.labels) * 2 < size else ())}
+    silent = silent if len(silent) < size else set()
+    readings = [read_column(table, c, cells[c], texts[c], silent) for c in range(len(headers))]
     shown: set[Convention] = {it.convention for it in readings if it.convention and not it.rival}
     readings = _settled(readings, shown)
-    aside, doubtful = judge(suspects, texts, readings)
-    if doubtful and (open_ := [it for it in readings if it.rival and it.is_number]):
+    roles = roles_in(table, odd, texts, readings)
+    if roles.suspects and (open_ := [it for it in readings if it.rival and it.is_number]):
         # A total that adds up under one reading only is evidence for that reading.
         other: Convention = "," if open_[0].convention == "." else "."
         swapped = _settled(readings, {*shown, other})
-        if len((found := judge(suspects, texts, swapped))[0]) > len(aside):
-            readings, (aside, doubtful), shown = swapped, found, {*shown, other}
-    lone = [n for n in lone_rows(texts) if n not in aside]
+        if len((found := roles_in(table, odd, texts, swapped)).aside) > len(roles.aside):
+            readings, roles, shown = swapped, found, {*shown, other}
+    copies = copies_in(table, texts, readings, roles)
+    headings = {*odd.lone, *(n for n, (first, _) in roles.spans.items() if 0 < first - n <= 2)}
+    headings |= {n for n, kind in roles.aside.items() if kind == "heading"}
     numbers = table.row_numbers or range(1, size + 1)
     vectors = {"rows": "\n".join(map(str, numbers))}
     fills: dict[int, dict[int, str]] = {}
@@ -135,7 +143,11 @@ def type_table(table: Table) -> tuple[TypedTable, dict[str, str]]:
         fills.setdefault(place, {})[row] = fill.upper()
     columns = []
     for place, (written, reading) in enumerate(zip(texts, readings, strict=True)):
-        columns.append(_summary(headers[place], place, written, reading, aside))
+        if copied := copies.get(place):
+            sources = (copied.sources.get(n, "") for n in range(size))
+            vectors[f"{place}.from"] = "\n".join(map(str, sources))
+            reading = _filled(reading, copied.sources) if copied.how == "filled" else reading
+        columns.append(_summary(table, place, written, reading, roles.aside, copied))
         vectors[f"{place}.text"] = "\n".join(written)
         if columns[-1].is_respelled:
             vectors[f"{place}.value"] = "\n".join(reading.values)
@@ -146,13 +158,13 @@ def type_table(table: Table) -> tuple[TypedTable, dict[str, str]]:
     typed = TypedTable(
         size=size,
         columns=columns,
-        aside=aside,
-        doubtful=doubtful,
-        lone=lone,
+        roles=roles,
+        headings=sorted(headings),
         labels={
-            n: suspects.labels.get(n) or texts[0][n] or f"row {numbers[n]}"
-            for n in (*aside, *doubtful, *lone)
+            n: odd.labels.get(n) or next((it[n] for it in texts if it[n]), "")
+            for n in (*roles.aside, *roles.suspects, *headings)
         },
+        marks=_marks(texts, keys_of(tuple(table.columns)), roles.aside),
         split_rows=table.split_rows,
         shown=sorted(shown),
         fills={at: list(dict.fromkeys(it.values())) for at, it in fills.items()},
@@ -167,17 +179,35 @@ def _settled(readings: list[Reading], shown: set[Convention]) -> list[Reading]:
     return [it.settled(agreed(it.convention, shown)) if it.rival else it for it in readings]
 
 
+def _filled(reading: Reading, sources: dict[int, int]) -> Reading:
+    values = [reading.values[sources.get(n, n)] for n in range(len(reading.values))]
+    return replace(reading, values=values, rival=reading.rival and _filled(reading.rival, sources))
+
+
+def _marks(texts: list[list[str]], keys: tuple[str, ...], aside: Collection[int]) -> list[int]:
+    columns = [without(cells, aside) for _, cells in sorted(zip(keys, texts, strict=True))]
+    if not columns or not columns[0]:
+        return []
+    rows = [*(tuple(it[n] for it in columns) for n in (0, -1)), min(zip(*columns, strict=True))]
+    return [zlib.crc32(ascii(row).encode()) for row in rows]
+
+
 def _summary(
-    header: str, place: int, texts: list[str], reading: Reading, aside: Iterable[int]
+    table: Table,
+    place: int,
+    texts: list[str],
+    reading: Reading,
+    aside: Collection[int],
+    copies: Copies | None,
 ) -> TypedColumn:
-    measure = measure_of(texts, reading)
-    written, values = (without(cells, set(aside)) for cells in (texts, reading.values))
+    measure = measure_of(texts, reading, table.columns[place], table.columns)
+    written, values = (without(cells, aside) for cells in (texts, reading.values))
     unread = []
-    if values.count("") > (empty := written.count("")):
+    if values.count("") > (empty := written.count("")) or copies:
         unread = [text for text, value in zip(written, values, strict=True) if text and not value]
     telling = sorted(dict.fromkeys(unread), key=lambda text: not any(map(str.isalnum, text)))
     return TypedColumn(
-        header=header,
+        header=" ".join(table.columns[place].split()),
         place=place,
         type=reading.type,
         unit=reading.unit,
@@ -187,9 +217,13 @@ def _summary(
         convention=reading.convention,
         rival_type=reading.rival.type if reading.rival else "",
         gravity=reading.gravity,
+        has_short_years=reading.has_short_years,
         filled=len(written) - empty,
         unread=len(unread),
         examples=[text[:80] for text in telling[:EXAMPLES]],
         is_respelled=reading.values != texts,
-        measure=measure.suffix if measure else "",
+        measure=measure.name if measure else "",
+        units=units_in(table.columns[place], written) if reading.type == "VARCHAR" else [],
+        copying=copies.how if copies else "",
+        copying_gravity=copies.gravity if copies else "none",
     )

@@ -12,6 +12,12 @@ _COVERING = _RANKING | {
     *("list", "array_agg", "string_agg", "bool_and", "bool_or", "product", "stddev", "variance"),
     *("stddev_samp", "stddev_pop", "quantile", "quantile_cont", "quantile_disc"),
 }
+_ADDING = {"sum", "fsum", "avg", "mean"}
+_PATTERNS = dict.fromkeys(["COMPARE_EQUAL", "COMPARE_IN", "~~", "~~*"], "{}") | {
+    "contains": "%{}%",
+    "starts_with": "{}%",
+    "ends_with": "%{}",
+}
 _PARSING = {"strptime", "try_strptime", "split_part", "regexp_extract", "substr", "substring"}
 _Scope = dict[str, tuple[Any, "_Scope"]]
 
@@ -38,6 +44,17 @@ class Usage:
     whole_rows: bool = False
     """Whether it uses columns without naming them, as a natural join does."""
     aliases: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+    """Columns that are summed or averaged as they stand."""
+    aggregated: list[str] = field(default_factory=list)
+    """Columns that are part of a sum or an average in any way."""
+    grouped: list[str] = field(default_factory=list)
+    """Columns of which a GROUP BY shows every group."""
+    references: list[tuple[str, int, int, bool, list[tuple[str, str]]]] = field(
+        default_factory=list
+    )
+    """Each place where a table is read: its name, its first byte in the query and its length,
+    whether it has an alias, and the filters that pick its rows as a column and a LIKE pattern."""
 
 
 def only_reads(node: Any) -> bool:
@@ -65,6 +82,8 @@ def _walk(node: Any, scope: _Scope, usage: Usage, entered: set[int]) -> None:
         scope = scope | {clause["key"].lower(): (clause["value"], scope)}
     if node.get("type") == "RECURSIVE_CTE_NODE":
         scope = scope | {node["cte_name"].lower(): (None, scope)}
+    if node.get("type") == "SELECT_NODE":
+        _record_select(node, scope, usage)
     if node.get("type") == "BASE_TABLE":
         name = node["table_name"].lower()
         if name not in scope or node["schema_name"]:
@@ -74,6 +93,50 @@ def _walk(node: Any, scope: _Scope, usage: Usage, entered: set[int]) -> None:
             _walk(*scope[name], usage, entered)
     _record(node, usage)
     _walk([value for key, value in node.items() if key != "cte_map"], scope, usage, entered)
+
+
+def _record_select(select: dict[str, Any], scope: _Scope, usage: Usage) -> None:
+    if select["group_expressions"] or select["aggregate_handling"] != "STANDARD_HANDLING":
+        is_cut = any(it["type"] == "LIMIT_MODIFIER" for it in select["modifiers"])
+        usage.grouped += [] if is_cut else _names(select["select_list"])
+    sources = _nodes(select["from_table"])
+    filters = _filters([select["where_clause"], *(it.get("condition") for it in sources)])
+    # In `sum(CASE WHEN item = 'Total' THEN x END) / sum(x)`, the second sum must not see it.
+    picked = [_picked(it) for it in _nodes(select["select_list"]) if _is_aggregate(it)]
+    if len({frozenset(column for _, column, _ in found) for found in picked}) == 1:
+        filters += [it for found in picked for it in found]
+    for table in sources:
+        if table.get("type") == "BASE_TABLE" and (name := table["table_name"].lower()) not in scope:
+            own = {"", table["alias"].lower() or name}
+            found = [(column, pattern) for owner, column, pattern in filters if owner in own]
+            place = table["query_location"], table["query_location_length"]
+            usage.references.append((name, *place, bool(table["alias"]), found))
+
+
+def _picked(aggregate: dict[str, Any]) -> list[tuple[str, str, str]]:
+    cases = (it for it in _arguments(aggregate) if it["class"] == "CASE")
+    checks = [it["case_checks"] for it in cases if not _within(it["else_expr"])]
+    conditions = [check["when_expr"] for found in checks for check in found]
+    return _filters([aggregate.get("filter"), *conditions])
+
+
+def _filters(conditions: list[Any]) -> list[tuple[str, str, str]]:
+    """What the conditions look for, and not what they exclude: a table, a column and a pattern."""
+    found = []
+    for node in filter(None, conditions):
+        operands = [node.get("left"), node.get("right"), *_arguments(node)]
+        if node["class"] == "CONJUNCTION":
+            found += _filters(operands)
+        elif form := _PATTERNS.get(node.get("function_name") or node["type"]):
+            for column in (it for it in _nodes(operands) if it.get("type") == "COLUMN_REF"):
+                *_, owner, name = ["", *map(str.lower, column["column_names"])]
+                texts = _strings([it for it in _nodes(operands) if it.get("class") == "CONSTANT"])
+                found += [(owner, name, form.format(text)) for text in texts]
+    return found
+
+
+def _is_aggregate(node: dict[str, Any]) -> bool:
+    return node.get("function_name") in _COVERING
 
 
 def _record(node: dict[str, Any], usage: Usage) -> None:
@@ -98,7 +161,10 @@ def _record(node: dict[str, Any], usage: Usage) -> None:
         usage.ranked += _names(operands)
         usage.bounds += product(_names(operands), _strings(operands))
     usage.ranked += _names([order["expression"] for order in node.get("orders", [])])
-    usage.covers |= node.get("function_name") in _COVERING or bool(node.get("orders"))
+    usage.covers |= _is_aggregate(node) or bool(node.get("orders"))
+    if node.get("function_name") in _ADDING:
+        usage.added += _names(operands)
+        usage.aggregated += _within(operands)
     if kind.startswith("COMPARE_"):
         usage.compared += product(_within(operands), _constants(operands))
     if node.get("class") == "CAST" or node.get("function_name") in _PARSING:

@@ -2,6 +2,9 @@ import itertools
 
 import pytest
 
+from surefoot.readers.formats import read
+from surefoot.readers.perception import Perception
+from surefoot.results import Attachment
 from surefoot.sources.source import Table
 from surefoot.stop import Stop
 from surefoot.tables.database import Database
@@ -50,3 +53,13 @@ def load(database):
         return Loaded(database, Table(columns=columns, rows=list(map(list, rows)), **more))
 
     return load
+
+
+@pytest.fixture
+def tables_in(settings):
+    def reading(name, data):
+        data = data.encode() if isinstance(data, str) else data
+        sources = read(Attachment(name, data), Perception(settings, None, {}, Stop()))
+        return [table for source in sources for table in source.tables]
+
+    return reading

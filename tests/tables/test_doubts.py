@@ -6,6 +6,7 @@ from surefoot.errors import UsageError
 from surefoot.sources.source import Table
 from surefoot.stop import Stop
 from surefoot.tables.database import Database
+from surefoot.tables.reading import plain_number
 from surefoot.tables.typed import member_of
 
 SUM = "SELECT sum(x) FROM T"
@@ -27,7 +28,7 @@ def is_silent(found):
 @pytest.mark.parametrize(
     ("cells", "depends", "does_not", "named"),
     [
-        (["1.800", "950", "2.400"], TOP, "SELECT x FROM T WHERE id = 'r1'", "1.800 or 1800"),
+        (["1.800", "950", "2.400"], TOP, "SELECT x FROM T WHERE id = 'r1'", "be 1.8 or 1800"),
         (["1.800", "2.400"], SUM, TOP, "--locale"),
         (["2,375", "1,125"], SUM, TOP, "2375 or 2.375"),
         (
@@ -38,6 +39,14 @@ def is_silent(found):
         ),
         (["13/02/2024", "02/14/2024", "01/03/2024"], TOP, "SELECT count(x) FROM T", "one way"),
         (["2024-03-01T01:00+05:00"], "SELECT month(x) FROM T", "SELECT year(x) FROM T", "offsets"),
+        (["5-Mar-01", "6-Mar-45"], TOP, "SELECT max(month(x)) FROM T", "century"),
+        (
+            ["7:30", "8:15"],
+            "SELECT sum(x_seconds) FROM T",
+            TOP.replace("x ", "x_seconds "),
+            "(h:mm)",
+        ),
+        (["12,400", "2,375"], SUM, TOP, "12400 or 12.4"),
         (["10", "about 50", "300"], SUM, TOP, "'about 50' (x, row 2)"),
         (["10", "12-15", "300"], "SELECT count(*) FROM T WHERE x = 13", TOP, "'12-15'"),
         (["10", "over 50", "300"], TOP, "SELECT sum(x) FROM T WHERE id != 'r1'", "'over 50'"),
@@ -96,7 +105,6 @@ def test_a_word_in_place_of_a_figure_is_skipped_with_a_warning(column, word):
         ([("2,375", "a"), ("1,125", "b")], {"separator": ";"}, "3.5"),
         ([("2,375", "a"), ("1,125", "b")], {"separator": ","}, "3500"),
         ([("$2,375", "a"), ("$1,125", "b")], {}, "3500"),
-        ([("1.800", "a"), ("950", "b"), ("2.750", "Summe")], {}, "2750"),
         ([("1.125 kg", "4,50"), ("2.375 kg", "2,80")], {"formatted": {0: [0, 1]}}, "3.5"),
         ([("2,375", "1,2"), ("1,125", "3"), ("500", "4")], {"separator": ","}, "4000"),
     ],
@@ -104,6 +112,75 @@ def test_a_word_in_place_of_a_figure_is_skipped_with_a_warning(column, word):
 def test_the_rest_of_the_file_settles_a_column(load, rows, more, total):
     found = load(["x", "y"], *rows, **more).query(SUM)
     assert found.rows == [[total]] and is_silent(found)
+
+
+def test_a_total_that_adds_up_in_one_reading_settles_a_column(load):
+    found = load(["x", "y"], ("1.800", "a"), ("950", "b"), ("2.750", "Summe")).query(SUM)
+    assert (found.rows, found.doubts) == ([["2750"]], [])
+
+
+@pytest.mark.parametrize(
+    ("prose", "is_in_doubt"),
+    [("The weights of the crates are below.", False), ("Hier stehen die Gewichte.", True)],
+)
+def test_the_language_around_a_table_says_what_its_commas_are(
+    database, tables_in, prose, is_in_doubt
+):
+    page = f"<p>{prose}<table><tr><th>id<th>x<tr><td>a<td>12,400<tr><td>b<td>2,375</table>"
+    database.add("t9003", *tables_in("a.html", page))
+    found = database.query("SELECT sum(x) FROM t9003", Stop())
+    assert (found.rows, bool(found.doubts)) == ([["14775"]], is_in_doubt)
+
+
+@pytest.mark.parametrize(
+    ("row", "choices"),
+    [
+        (("1.800", "a"), {"1.8": "en_US", "1800": "de_DE"}),
+        (("03/04/2024", "a"), {"2024-03-04": "en_US", "2024-04-03": "en_GB"}),
+        (
+            ("1.800", "03/04/2024"),
+            {
+                "1.8 and 2024-03-04": "en_US",
+                "1.8 and 2024-04-03": "en_GB",
+                "1800 and 2024-04-03": "de_DE",
+            },
+        ),
+    ],
+)
+def test_each_choice_is_a_value_with_a_locale_that_gives_it(load, row, choices):
+    found = load(["x", "y"], row).query("SELECT x FROM T")
+    [doubt] = found.unsettled
+    assert dict(found.choices) == choices
+    assert "--locale" in doubt.advice and "locale" not in doubt.message
+    for label, locale in found.choices:
+        database = Database(locale=locale)
+        database.add("t1", Table(columns=["x", "y"], rows=[list(row)]))
+        [value] = database.stack("t1").data("x")
+        assert plain_number(value) == label.split(" and ")[0] and not database.doubts("t1")
+
+
+def test_a_doubt_that_no_locale_settles_offers_none(column):
+    found = column("10", "about 50", "30").query(SUM)
+    assert found.doubts and not found.choices and "locale" not in found.doubts[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "units"), [("Currency", ["USD", "JPY", "USD"]), ("Unit", ["kg", "lb", "kg"])]
+)
+def test_figures_whose_unit_has_a_column_are_added_only_within_one(load, header, units):
+    table = load(["id", "x", header], *zip("abc", [30, 1000, 500], units, strict=True))
+    name = header.lower()
+    assert f"{units[0]} (row 1), {units[1]} (row 2)" in table.query(SUM).doubts[0]
+    assert table.query(TOP).doubts
+    found = table.query(f"{SUM} WHERE {name} = '{units[0]}'")
+    assert found.rows == [["530"]] and is_silent(found)
+    assert is_silent(table.query(f"SELECT {name}, sum(x) FROM T GROUP BY 1"))
+
+
+def test_a_currency_says_nothing_of_a_count_or_of_an_amount_that_names_its_own(load):
+    rows = [(2, 30, "USD", 30), (5, 1000, "JPY", 7)]
+    table = load(["Items", "Amount", "Currency", "Amount (USD)"], *rows)
+    assert is_silent(table.query("SELECT sum(items), sum(amount_usd) FROM T"))
 
 
 def test_a_number_spelled_from_its_cells_format_is_no_evidence(load):

@@ -1,6 +1,8 @@
 """Many files as one table: through `sql`, and through the whole agent."""
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,10 +11,12 @@ from openpyxl import Workbook
 from surefoot.cli import corpus as commands
 from surefoot.cli import sql as sql_verb
 from surefoot.cli.perception import lazy_perception
+from surefoot.corpus.names import database_path
 from surefoot.errors import UnreadableFile
 from surefoot.research import attachments
 from surefoot.research.attachments import attachments_of
 from surefoot.results import Attachment, Task
+from tests.readers.samples import zipped
 from tests.standins.agent import answer
 from tests.standins.brains import plan, script, yes
 
@@ -23,7 +27,7 @@ SUM = "SELECT sum(amount) FROM t1"
 def folder(tmp_path):
     (folder := tmp_path / "sales").mkdir()
     for n in range(36):
-        (folder / f"{n:02}.csv").write_text("shop,amount\nQuay,4\nSquare,6\nTotal,10\n")
+        (folder / f"{n:02}.csv").write_text(f"shop,amount\nQuay {n},4\nSquare,6\nTotal,10\n")
     return folder
 
 
@@ -62,9 +66,10 @@ def test_files_with_the_same_columns_are_one_table_however_each_is_written(folde
     book = Workbook()
     for sheet in (book.active, book.create_sheet("Feb")):
         sheet.append(["shop", "amount"])
-        sheet.append(["Quay", 100])
+        sheet.append([sheet.title, 100])
     book.save(folder / "book.xlsx")
-    assert sql(SUM, folder, folder / "00.csv") == ([["1560.5"]], "")
+    rows, warnings = sql(SUM, folder, folder / "00.csv")
+    assert rows == [["1560.5"]] and warnings.startswith("Left out as totals of other rows")
     assert sql("SELECT file, sheet FROM t1 WHERE amount > 6", folder)[0] == [
         ["sales/2025/de.csv", "NULL"],
         ["sales/book.xlsx", "Sheet"],
@@ -82,7 +87,8 @@ def test_without_a_query_the_tables_are_listed(folder, sql):
     ("name", "text", "said"),
     [
         ("36.xlsx", "damaged", "36.xlsx is corrupt"),
-        ("36.csv", "shop,amount,note\nQuay,5,late\n", "much the same columns: sales/36.csv"),
+        ("copy.csv", "shop,amount\nQuay 7,4\nSquare,6\n", "copy.csv repeats rows of sales/07.csv"),
+        ("36.zip", "damaged", "36.zip is corrupt"),
         ("36.csv", "shop,sum\nQuay,5\n", "much the same columns: sales/36.csv"),
         ("36.csv", "shop,amount\nQuay,about 5\n", "'about 5' (amount, sales/36.csv, row 2)"),
         ("tokens.csv", "shop,amount\nQuay,5\n", "tokens.csv"),
@@ -114,6 +120,65 @@ def test_files_in_different_currencies_are_not_added(tmp_path, sql):
     paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
     assert "different currencies" in sql(SUM, *paths)[1]
     assert sql(f"{SUM} WHERE file = 'b.csv'", *paths) == ([["7"]], "")
+
+
+@pytest.fixture
+def files(tmp_path):
+    def write(**texts):
+        for name, text in texts.items():
+            (tmp_path / f"{name}.csv").write_text(text.replace(" ", "\n"))
+        return [tmp_path / f"{name}.csv" for name in texts]
+
+    return write
+
+
+def test_files_with_a_column_more_or_less_stack_by_name(files, sql):
+    paths = files(
+        north="shop,amount,tax Quay,4,1 Mill,5,2",
+        south="tax,note,shop,amount 3,late,Kiln,20",
+        west="shop,amount,tax,staff Pier,100,4,2",
+    )
+    assert sql(SUM, *paths) == ([["129"]], "")
+    rows, warnings = sql("SELECT count(note) FROM t1", *paths[:2])
+    assert rows == [["1"]] and "no column note in north.csv" in warnings
+    assert "If it has another name" in sql("SELECT sum(staff) FROM t1", *paths)[1]
+
+
+def test_two_shared_names_join_only_files_that_are_named_alike(files, sql):
+    texts = ["id,name 1,Al", "id,name,price 2,Tar,3"]
+    assert len(sql(None, *files(people=texts[0], goods=texts[1]))[0]) == 2
+    assert len(sql(None, *files(jan=texts[0], feb=texts[1]))[0]) == 1
+
+
+@pytest.mark.parametrize(
+    ("second", "is_repeat"),
+    [("b,2 c,5 a,1", True), ("a,1 b,2 c,5 d,9", True), ("b,2 c,5 d,9", True), ("a,1 d,9", False)],
+    ids=["copy", "cumulative", "overlapping", "one row alike"],
+)
+def test_rows_that_two_files_share_are_in_doubt(files, sql, second, is_repeat):
+    paths = files(one="shop,amount a,1 b,2 c,5", two=f"shop,amount {second}")
+    assert ("counted twice" in sql(SUM, *paths)[1]) == is_repeat
+    assert "counted twice" not in sql("SELECT max(amount) FROM t1", *paths)[1]
+
+
+def test_an_unread_file_inside_an_indexed_archive_stops_a_total(folder, index):
+    (folder / "more.zip").write_bytes(zipped({"a.txt": "Hello", "b.xlsx": "damaged"}))
+    index(folder)
+    result = ask(question="What is the total amount of every shop?", corpus=True)
+    assert result.cause == "ambiguous" and "b.xlsx is corrupt" in result.reason
+
+
+def test_a_sheet_that_an_earlier_release_indexed_is_read_again(tmp_path, index, settings):
+    (folder := tmp_path / "budget").mkdir()
+    (folder / "a.csv").write_text("shop,amount\nCoast,3\n  Quay,1\n  Mill,2\nKiln,7\n")
+    index(folder)
+    with closing(sqlite3.connect(database_path(settings, None))) as db, db:
+        db.execute("UPDATE sources SET json = json_remove(json, '$.blocks[0].levels')")
+        db.execute("UPDATE typed_files SET format = 1")
+        db.execute("UPDATE files SET has_columns = 1")
+    for _ in range(2):
+        assert ask(question="What is the total amount of every shop?", corpus=True).answer == "10"
+        index(folder)
 
 
 def test_one_files_figure_is_not_quoted_as_the_total_of_all(folder):
@@ -150,7 +215,7 @@ def test_only_what_has_changed_since_it_was_indexed_is_read_again(folder, index,
     (folder / "35.csv").write_text("shop,amount\nQuay,1000\n")
     opened, load = [], attachments.load_attachment
     monkeypatch.setattr(attachments, "load_attachment", lambda it: opened.append(it) or load(it))
-    assert sql(SUM, folder) == ([["1350"]], "")
+    assert sql(SUM, folder)[0] == [["1350"]]
     assert [Path(it).name for it in opened] == ["35.csv"]
 
 

@@ -10,15 +10,11 @@ from decimal import Decimal
 from io import BytesIO, StringIO
 
 import duckdb
-import pytest
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal
 from openpyxl import Workbook
 
 from surefoot.errors import UnreadableFile
-from surefoot.readers.formats import read
-from surefoot.readers.perception import Perception
-from surefoot.results import Attachment
 from surefoot.sources.source import Table
 from surefoot.stop import Stop
 from surefoot.tables.database import Database
@@ -85,15 +81,6 @@ def random_table(seed):
     separator = ";" if "," in format_decimal(1.5, locale=locale) else ","
     file = chance.choice(WRITERS)(rows, chance.choice([separator, "\t"]))
     return locale, file, rows, amounts, days
-
-
-@pytest.fixture
-def tables_in(settings):
-    def reading(name, data):
-        sources = read(Attachment(name, data), Perception(settings, None, {}, Stop()))
-        return [table for source in sources for table in source.tables]
-
-    return reading
 
 
 def test_any_table_in_any_locale_comes_back_the_same_or_with_a_warning(database, tables_in):

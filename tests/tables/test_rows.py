@@ -17,7 +17,6 @@ SALES = [("Ann", 10, 1), ("Bo", 25, 4), ("Cy", 7, 2)]
         [*SALES, ("All staff", 42, "")],
         [*SALES, ("合計", 42, "")],
         [*SALES, ("Razem", 42, "")],
-        [*SALES, ("Total", "", "")],
         [*SALES, ("Total", 42, 7), ("Average", 14, 2.3)],
         [*SALES[:2], ("East total", 35, 5), SALES[2], ("West total", 7, 2), ("Total", 42, 7)],
         [SALES[0], ("Name", "Sales", "Units"), *SALES[1:]],
@@ -32,6 +31,12 @@ def test_what_is_not_data_is_pointed_out_and_never_counted(load, rows):
     assert "T leaves out" in table.description
     assert "T_all has every row" in table.notes("SELECT count(*) FROM T")
     assert table.query("SELECT * FROM T_all").total_rows == len(rows)
+
+
+def test_a_word_alone_removes_no_row(load):
+    table = load(["Name", "Sales", "Units"], *SALES, ("Total", "", ""))
+    found = table.query("SELECT count(*) FROM T")
+    assert found.rows == [["4"]] and "'Total' (row 4)" in found.doubts[0]
 
 
 def test_a_total_stays_within_reach(load):

@@ -50,6 +50,9 @@ def column(load):
         (["1,200円", "300円"], "1200 300"),
         (["09", "100", "25"], "9 100 25"),
         (["3 × 10⁵", "8 x 10^-2", "10^3"], "300000 0.08 1000"),
+        (["20.00 CR", "7.50 DR", "1,000.00Dr"], "20 -7.5 -1000"),
+        (["20.00", "7.50 CR"], "20 -7.5"),
+        (["$7", "(34 )"], "7 -34"),
         (["1990", "1991", "1992-"], "1990 1991 NULL"),
         (["1", "2", "3B"], "1 2 NULL"),
         (["2024年10月9日", "2024년 2월 15일"], "2024-10-09 2024-02-15"),
@@ -88,6 +91,7 @@ def test_times_of_day_are_kept(column):
         ["007", "120", "345"],
         ["02134", "10001", "501"],
         ["1B", "2B", "3B"],
+        [*map(str, range(30)), *(f"PC {n}" for n in range(10))],
         ["12345678901234567890123", "5"],
         ["5 kg", "3 lb"],
         ["$5", "€6", "7", "8", "9"],
@@ -111,7 +115,7 @@ def test_codes_and_mixed_units_stay_text(column, cells):
     ("cells", "note"),
     [
         (["(18)", "3"], "'(18)' is read as -18"),
-        (["5-Mar-01", "6-Mar-45"], "the century is not written"),
+        (["5.00 CR", "2.00 DR"], "'2.00 DR' is read as a negative amount"),
         (["1", "2", "DNF"], "x is NULL in 1 row with no plain number: 'DNF'. See x_text"),
         (["5%", "6%", "0.5"], "no plain number in %: '0.5'"),
         (["1.5", "2.25", "11,2"], "no plain number: '11,2'"),
@@ -160,6 +164,34 @@ def test_cells_without_a_type_can_still_be_measured(column, cells, extra, values
     table = column(*cells)
     assert extra in table.description
     assert table.column(f"SELECT {extra} FROM T") == values
+
+
+@pytest.mark.parametrize(("header", "seconds"), [("Hours worked", "56700"), ("Lap time", "945")])
+def test_a_header_says_whether_a_time_is_in_hours_or_in_minutes(load, header, seconds):
+    table = load(["Day", header], ("Mon", "7:30"), ("Tue", "8:15"))
+    found = table.query(f"SELECT sum({header.lower().replace(' ', '_')}_seconds) FROM T")
+    assert (found.rows, found.doubts) == ([[seconds]], [])
+
+
+@pytest.mark.parametrize(
+    ("header", "value"), [("Due date", "2024-01-31"), ("Sales to date", "45322")]
+)
+def test_a_count_of_days_under_a_header_that_names_a_date_is_one(load, header, value):
+    assert load([header], [45322]).column("FROM T") == [value]
+
+
+def test_what_programs_write_for_a_missing_value_is_null_until_a_query_names_it(column):
+    table = column("Oslo", "NA", "null", "None")
+    found = table.query("SELECT count(x) FROM T")
+    assert found.rows == [["2"]] and "'NA' (x, row 2)" in found.warnings[0]
+    assert table.column("SELECT id FROM T WHERE x = 'NA'") == ["r1"]
+    assert column("EU", "NA", "APAC").column("SELECT count(x) FROM T") == ["3"]
+
+
+def test_true_and_false_can_be_counted_and_compared_in_any_spelling(column):
+    table = column("True", "FALSE", "", "true")
+    assert table.column("SELECT sum(x) FROM T") == ["2"]
+    assert table.column("SELECT count(*) FROM T WHERE x = 1 AND x = 'True' AND x") == ["2"]
 
 
 def test_sorting_figures_as_text_draws_a_warning(column):

@@ -1,0 +1,76 @@
+"""How much it takes to prove that a row is a total, and to suspect one that does not add up."""
+
+from collections.abc import Mapping
+
+from surefoot.tables.looks import Looks
+from surefoot.tables.reading import Gravity
+from surefoot.tables.sums import Match
+
+LIKELY = 1.5
+"""The `Match.evidence` that proves a row whose label only hints at a total."""
+STRONG = 3.0
+"""Proves a pattern of rows without labels, or a labelled row that looks like a record."""
+BEYOND_CHANCE = 4.5
+"""Holds when every row of a short table is tried against every run of rows above it."""
+
+_STATING = ("total", "named total", "balance")
+"""The labels that say outright that a row is worked out from others."""
+
+
+def is_proof(looks: Looks, match: Match) -> bool:
+    """The less a row looks like a total, and the more ways were tried, the more it takes."""
+    n, word, evidence = match.row, looks.words.get(match.row), match.evidence
+    filled, is_difference = len(looks.figures.filled(n)), match.operation == "difference"
+    is_most = len(match.columns) * 2 >= filled and match.parts > 1
+    if n in looks.formulas:
+        # `Other`, worked out as a given total less the rows between, is one of its parts.
+        is_given = looks.words.get(match.span[0]) in _STATING and not match.from_a_total
+        return bool(word) or not (is_difference and is_given)
+    if is_difference and not (word == "result" or (word in _STATING and match.from_a_total)):
+        return False
+    if word == "total" and n == looks.rows[-1] and not match.is_group:
+        return False
+    if word in (None, "part", "statistic") and n not in looks.nameless:
+        is_strong = len(match.columns) > 1 and evidence >= BEYOND_CHANCE
+        return is_strong and is_most and not looks.is_record(n)
+    if looks.own_words(n) > (word is None):
+        return is_most and evidence >= STRONG and len(match.columns) > (word != "total")
+    if not match.is_group:
+        return is_most and evidence >= STRONG
+    if is_difference:
+        return is_most and (match.from_a_total or evidence >= LIKELY)
+    if word in _STATING or (word is None and len(looks.nameless) > 2):
+        # A year that is repeated from the one row above is not its sum.
+        return len(match.columns) >= filled or (is_most if word is None else match.parts > 1)
+    if word == "mean":
+        columns = [looks.figures.columns[c] for c in match.columns]
+        varies = any(column[n] != column[match.span[0]] for column in columns)
+        is_apart = looks.is_set_apart(n) or looks.repeats[looks.label(n)] > 1
+        return is_most and varies and (match.from_a_total or (is_apart and evidence >= LIKELY))
+    return is_most and (evidence >= LIKELY or (looks.is_outside(n) and not looks.has_a_name(n)))
+
+
+def suspicion(looks: Looks, n: int, proven: Mapping[int, Match]) -> Gravity | None:
+    """How strongly a row that does not add up still says that it is not data."""
+    word, is_own, repeats = looks.words.get(n), looks.own_words(n), looks.repeats[looks.label(n)]
+    if word == "total":
+        return "mild" if is_own and repeats == 1 and not looks.is_large(n) else "grave"
+    if n in looks.formulas:
+        is_suspect = bool(word) or looks.is_outside(n)
+    elif word == "balance":
+        is_suspect = not is_own
+    elif word == "named total":
+        has_peers = any(looks.words.get(it) == word for it in proven) and repeats < 3
+        is_large = repeats < 3 and not looks.has_a_date(n) and looks.is_large(n)
+        is_suspect = not is_own and (looks.has_gaps(n) or has_peers or is_large)
+    elif is_own or repeats > 2:
+        is_suspect = False
+    elif word in ("mean", "statistic"):
+        is_name = looks.label(n) == "max" and not {n - 1, n + 1} & looks.words.keys()
+        is_last = looks.is_below(n) and (word == "statistic" or looks.lies_within(n))
+        is_suspect = not is_name and (is_last or looks.has_gaps(n))
+    elif word == "result":
+        is_suspect = n - 1 in proven and not looks.has_a_date(n)
+    else:
+        is_suspect = looks.is_outside(n) and looks.is_large(n, by_sum=looks.has_a_name(n))
+    return "grave" if is_suspect else None
