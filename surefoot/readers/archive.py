@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
+from pathlib import PurePosixPath
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.limits import Tally
@@ -47,7 +48,10 @@ def read_archive(
     if not sources:
         nothing = f"Nothing in {attachment.name} can be read."
         raise UnreadableFile(" ".join([nothing, *(causes[:5] or ["It is empty."])]))
-    sources[0].unread.extend(unpacking.unread)
+    by_ending: dict[str, list[Unread]] = {}
+    for unread in unpacking.unread:
+        by_ending.setdefault(PurePosixPath(unread.name).suffix.lower(), []).append(unread)
+    sources[0].unread.extend(it for same in by_ending.values() for it in same[:MAX_NOTES])
     sources[0].notes.extend(f"Not read: {cause}" for cause in causes[:MAX_NOTES])
     if (more := len(causes) - MAX_NOTES) > 0:
         sources[0].notes.append(f"Not read: {more:,} more files in {attachment.name}.")

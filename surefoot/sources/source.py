@@ -116,7 +116,7 @@ class Source(Part):
     notes: list[str] = []
     """What was not read, and why. The model and the user both see these."""
     unread: _Sparse[list[Unread]] = []
-    """The other files of its archive or mail that could not be read. `notes` names them too."""
+    """Other files of its archive or mail that could not be read: the first few of each ending."""
 
     @cached_property
     def id(self) -> str:

@@ -49,7 +49,8 @@ def read_column(
 ) -> Reading:
     """The `odd` rows, such as totals, have no say in the type."""
     formatted = table.formatted.get(place, [])
-    voting = without(texts, odd)
+    if not any(voting := without(texts, odd)):
+        voting, odd = texts, set()
     sample = [shape[:100] for shape in shapes_of(respelled(sample_of(voting)))]
     reading = None
     if sum(map(is_date, sample)) * 4 > len(sample):

@@ -48,13 +48,13 @@ class QueryResult:
     tables: list[str]
     """The tables that it read, by the names that they were added under."""
     notes: list[str]
-    """For the model."""
+    """What the model is told along with the result."""
     warnings: list[str] = field(default_factory=list)
-    """For the user, along with the result."""
+    """For the user, beside the answer: what was left out, filled in or assumed."""
     doubts: list[str] = field(default_factory=list)
     """What the result depends on and may have been misread or left out. Any makes it a guess."""
     other_results: list[list[list[str]]] = field(default_factory=list)
-    """Its rows where those doubts go another way."""
+    """The rows that the query gives under the other readings."""
     covers: bool = False
     """Whether it counts, sums or ranks."""
     unsettled: list[Doubt] = field(default_factory=list)
@@ -110,7 +110,7 @@ class Database:
         return places
 
     def member(self, table: Table, file: str = "") -> Member:
-        """The same for the same table, so that it is typed once."""
+        """Gives the same member for the same table each time, so that it is typed once."""
         known = self._members.get(id(table))
         if not known or known[1].file != file:
             known = self._members[id(table)] = table, member_of(table, file)
@@ -138,8 +138,8 @@ class Database:
         """All that a program over the table's rows might depend on."""
         table = self.stack(name)
         figures = [column.name for column in table.columns if column.is_number]
-        clocks = {it.name for (_, suffix), it in table.extras.items() if suffix == "seconds"}
-        usage = Usage(columns=[*table.fields.keys() - clocks], covers=True, aggregated=figures)
+        # A program sees no derived columns, but may take any text apart.
+        usage = Usage(columns=table.shown, converted=table.shown, aggregated=figures, covers=True)
         return list(self._doubts(table, [table], usage, {}))
 
     def cells_in_doubt(self, name: str) -> list[Doubt]:

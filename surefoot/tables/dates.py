@@ -33,7 +33,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?", re.ASCII)
 _MARKS = re.compile(rf"(?: ?(?:{FOOTNOTE}|[*†‡]))+$")
 _Parts = dict[str, str]
 SHORT_YEARS_IN_DOUBT = range(36, 69)
-"""These are read as 2036 to 2068, and may as well be years of birth a century earlier."""
+"""Years of two digits that are read as 2036 to 2068, and may be a century earlier."""
 
 
 def read_dates(texts: list[str], odd: set[int], separator: str) -> Reading | None:

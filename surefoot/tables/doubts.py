@@ -22,7 +22,7 @@ from surefoot.tables.usage import Usage
 from surefoot.values.numbers import as_number
 
 MAX_PROBES = 4
-"""Of the constants in a query, and of the units in a column."""
+"""How many of a query's constants, and of a column's units, get a rerun of their own."""
 _FAR = 10**12
 _FIGURE = re.compile(r"\d(?:[\d.,' ]*\d)?")
 _BOUNDED = re.compile(
@@ -130,7 +130,7 @@ class Doubts:
         return sorted(map(Choice._make, locales.items()))
 
     def _fields(self, column: Column) -> list[str]:
-        """Those through which the query takes the column for figures."""
+        """The fields through which the query uses this column's cells as figures or dates."""
         text = self._stack.extras[column.name, "text"].name
         parsed = {*self._usage.converted, *self._usage.ranked}
         names = [name for name in [self._measures.get(column.name, "")] if name in self._named]
@@ -139,7 +139,7 @@ class Doubts:
         return names + [column.name] * (column.name in self._named) + [text] * (text in parsed)
 
     def _spread(self, column: Column, cells: Cells) -> dict[str, Cells]:
-        """The edits for each field. A year is part of its date, and text in doubt is left out."""
+        """These edits for each field in use: a year field gets the year, and text is emptied."""
         edits = {}
         for name in self._fields(column):
             is_text = self._stack.fields[name].type == "VARCHAR"
@@ -148,7 +148,7 @@ class Doubts:
         return edits
 
     def _unread(self, column: Column) -> Iterator[Doubt]:
-        """A word, such as `pending`, says that there is no figure. Other cells hide one."""
+        """Cells without a value: a mild doubt for a word such as `pending`, grave for `about 5`."""
         stack = self._stack
         name = self._measures.get(column.name, "") if column.type == "VARCHAR" else column.name
         if (
@@ -175,7 +175,7 @@ class Doubts:
             yield Doubt(message, gravity, [self._probes(column, cells)])
 
     def _probes(self, column: Column, cells: Cells) -> list[Variant]:
-        """Each cell as high and as low as it may be, and equal to what the query looks for."""
+        """Variants with each cell as high and as low as it may be, and equal to what is sought."""
         fields = self._fields(column)
         sought = list(dict.fromkeys(it for name, it in self._usage.compared if name in fields))
         edits: list[Cells] = [{} for _ in range(2 + len(sought[:MAX_PROBES]))]
@@ -211,7 +211,7 @@ class Doubts:
                     kinds[MAX_PROBES - 1].setdefault(m, {}).update(rows)
             noun = "currencies" if all(map(is_money, groups)) else "units"
             yield Doubt(
-                f"The figures in {column.header[:40] or column.name} are in different {noun}:"
+                f"The figures in {column.title} are in different {noun}:"
                 f" {listed(firsts)}. Convert them, or ask about one.",
                 "grave",
                 [
@@ -366,7 +366,7 @@ def _scaled(cells: Cells, factor: int) -> Cells:
 
 
 def _numbers(text: str, sought: list[str], far: tuple[int, int]) -> list[str]:
-    """`about 50` and `12-15` are near their figures. `over 50` and `5 lb` may be anything."""
+    """The values to try for a cell: near its figures for `12-15`, and extreme for `over 50`."""
     low, high = map(Decimal, far)
     plain = respelled([text[:80]])[0]
     if _BOUNDED.fullmatch(plain.replace(" to ", "-")) and not is_lost(text):

@@ -33,10 +33,13 @@ def is_proof(looks: Looks, match: Match) -> bool:
     if word in (None, "part", "statistic") and n not in looks.nameless:
         is_strong = len(match.columns) > 1 and evidence >= BEYOND_CHANCE
         return is_strong and is_most and not looks.is_record(n)
-    if looks.own_words(n) > (word is None):
+    is_bracket = word == "balance" and word in map(looks.words.get, (match.span[0], match.span[-1]))
+    if looks.own_words(n) > (word is None) and not (is_bracket and match.evidence >= LIKELY / 2):
         return is_most and evidence >= STRONG and len(match.columns) > (word != "total")
-    if not match.is_group:
-        return is_most and evidence >= STRONG
+    is_dated = looks.has_a_date(n) and word not in ("total", "balance")
+    is_dated &= looks.words.get(match.span[0]) != "balance" or word != "whole"
+    if not match.is_group or (is_dated and looks.repeats[looks.label(n)] == 1):
+        return is_most and evidence >= STRONG and not (is_dated and is_difference)
     if is_difference:
         return is_most and (match.from_a_total or evidence >= LIKELY)
     if word in _STATING or (word is None and len(looks.nameless) > 2):
@@ -47,7 +50,15 @@ def is_proof(looks: Looks, match: Match) -> bool:
         varies = any(column[n] != column[match.span[0]] for column in columns)
         is_apart = looks.is_set_apart(n) or looks.repeats[looks.label(n)] > 1
         return is_most and varies and (match.from_a_total or (is_apart and evidence >= LIKELY))
-    return is_most and (evidence >= LIKELY or (looks.is_outside(n) and not looks.has_a_name(n)))
+    is_usual = looks.repeats[looks.label(n)] > 1 or (
+        looks.is_outside(n) and not looks.has_a_name(n)
+    )
+    return is_most and (is_usual or evidence >= LIKELY)
+
+
+def is_near_proof(looks: Looks, match: Match) -> bool:
+    is_most = len(match.columns) * 2 >= len(looks.figures.filled(match.row))
+    return match.is_group and match.parts > 1 and is_most and match.evidence >= LIKELY
 
 
 def suspicion(looks: Looks, n: int, proven: Mapping[int, Match]) -> Gravity | None:
@@ -58,7 +69,7 @@ def suspicion(looks: Looks, n: int, proven: Mapping[int, Match]) -> Gravity | No
     if n in looks.formulas:
         is_suspect = bool(word) or looks.is_outside(n)
     elif word == "balance":
-        is_suspect = not is_own
+        is_suspect = not is_own or repeats < 3
     elif word == "named total":
         has_peers = any(looks.words.get(it) == word for it in proven) and repeats < 3
         is_large = repeats < 3 and not looks.has_a_date(n) and looks.is_large(n)

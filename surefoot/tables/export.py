@@ -20,7 +20,7 @@ _TYPES: dict[str, Callable[[str], Any]] = {
 
 
 def typed_rows(table: Stack) -> list[dict[str, Any]]:
-    """Decimals are floats, since code multiplies them by floats."""
+    """The data rows for a Python program. Decimals become floats, which is what code expects."""
     columns = [
         [parse(value) if value else None for value in table.data(name)]
         for name in table.shown
@@ -30,7 +30,7 @@ def typed_rows(table: Stack) -> list[dict[str, Any]]:
 
 
 def source_rows(table: Stack, numbers: Iterable[int], left_out: Rows) -> Iterator[SourceRow]:
-    """The numbers ascend from 0, and count the rows that are not `left_out`."""
+    """These rows as written. `numbers` ascend from 0, and count the rows not `left_out`."""
     sizes = (it.typed.size - len(left_out[m]) for m, it in enumerate(table.members))
     starts = list(accumulate(sizes, initial=0))
     for m, group in groupby(numbers, key=lambda number: bisect_right(starts, number) - 1):

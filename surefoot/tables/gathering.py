@@ -36,8 +36,8 @@ class Collection:
 
 
 def gathered(members: Iterable[Member]) -> list[list[Member]]:
-    """Tables with the same columns, in any order, or with a few more or fewer. Two on one sheet or
-    in one document stay two."""
+    """Tables with the same columns, in any order, and sheets with a few more or fewer. Two on one
+    sheet or in one document stay two."""
     groups: dict[Hashable, list[Member]] = {}
     seen: Counter[Hashable] = Counter()
     order = {member: n for n, member in enumerate(members)}
@@ -45,27 +45,31 @@ def gathered(members: Iterable[Member]) -> list[list[Member]]:
         keys = frozenset(member.keys)
         seen[place := (keys, member.place)] += 1
         groups.setdefault((keys, seen[place]), []).append(member)
-    stacks: list[list[list[Member]]] = []
+    stacks: list[list[Member]] = []
+    with_key: dict[str, list[tuple[Member, list[Member]]]] = {}
     for group in groups.values():
-        fitting = (it for it in stacks if any(_is_wider(group[0], other[0]) for other in it))
-        places = {member.place for member in group}
-        apart = (it for it in fitting if places.isdisjoint(m.place for one in it for m in one))
-        if not (joined := next(apart, [])):
-            stacks.append(joined)
-        joined.append(group)
-    return [sorted((m for it in stack for m in it), key=order.__getitem__) for stack in stacks]
+        first, places = group[0], {member.place for member in group}
+        is_sheet = first.file.lower().endswith(TABLE_ENDINGS)
+        names = [key for key in first.keys if is_sheet and re.search(r"[^\W\d]", key)]
+        alike = (
+            it for key in names for other, it in with_key.get(key, []) if _is_wider(first, other)
+        )
+        stack = next((it for it in alike if places.isdisjoint(m.place for m in it)), [])
+        stacks += [] if stack else [stack]
+        stack += group
+        for key in names:
+            with_key.setdefault(key, []).append((first, stack))
+    return [sorted(stack, key=order.__getitem__) for stack in stacks]
 
 
 def _is_wider(one: Member, other: Member) -> bool:
-    """Whether either is the other with a column added. Two shared names, as `id` and `name`, say
-    little unless the files are named alike."""
-    if min(len(one.keys), len(other.keys)) * 3 < max(len(one.keys), len(other.keys)) * 2:
-        return False
+    """Whether either is the other with a few named columns added. Two shared names, such as `id`
+    and `name`, say little unless the files are named alike."""
     few, many = sorted([set(one.keys), set(other.keys)], key=len)
-    is_named = all(re.search(r"[^\W\d]", key) for key in few if key) and "" not in many - few
-    if not (few < many and is_named and one.file and other.file and len(few - {""}) > 1):
+    if not few < many or len(few) * 3 < len(many) * 2 or "" in many - few:
         return False
-    return len(few) > 2 or _series(*one.place[:2]) == _series(*other.place[:2])
+    named = sum(bool(re.search(r"[^\W\d]", key)) for key in few)
+    return named > 2 or (named == 2 and _series(*one.place[:2]) == _series(*other.place[:2]))
 
 
 def unread_in(note: str) -> list[Unread]:
@@ -118,7 +122,7 @@ def _lacking(stack: Stack, column: Column) -> Iterator[Doubt]:
     """A table that lacks a column, and has one that the others lack, may have renamed it."""
     if lacking := [it for m, it in enumerate(stack.members) if m not in column.parts]:
         known = {key for m in column.parts for key in stack.members[m].keys}
-        message = f"There is no column {column.header[:40] or column.name} in {places_of(lacking)}."
+        message = f"There is no column {column.title} in {places_of(lacking)}."
         if all(known.issuperset(it.keys) for it in lacking):
             yield Doubt(f"{message} It counts as empty there.", "mild", needs=0)
         else:

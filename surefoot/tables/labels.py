@@ -19,7 +19,9 @@ _WHOLE = (
     r"all|alle|tous|toutes|todos|todas|tutti|tutte|все|both|combined|entire|whole|ensemble"
     r"|world(?:wide)?|global|nation(?:al|wide)|year|together|ytd|career|全[体国部社店]|전체"
 )
-_BALANCE = r"balance|forward|[bc]/?f(?:wd)?|\w*saldo|solde|[üu]e?bertrag|\w+bestand|остаток|繰越"
+_BALANCE = (
+    r"balance|forward|[bc]/f(?:wd)?|[bc]fwd|\w*saldo|solde|[üu]e?bertrag|\w+bestand|остаток|繰越"
+)
 _RESULT = r"net|netto|gross|brutto|operating|ebit(?:da)?|profit|loss|surplus|deficit|\w*ergebnis"
 _MEAN = r"average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|gemiddelde|среднее|平均|평균"
 _STATISTIC = r"min(?:imum)?|max(?:imum)?|median"

@@ -37,7 +37,7 @@ class Measure:
     type: str
     meaning: str
     of: Callable[[str], str]
-    """Empty for a cell that has none."""
+    """Gives a cell's measure, or an empty string if it has none."""
     variety: str = ""
 
     @property
@@ -48,7 +48,7 @@ class Measure:
 def measure_of(
     texts: list[str], reading: Reading, header: str = "", headers: Sequence[str] = ()
 ) -> Measure | None:
-    """For a column of text, or for one with cells that its type leaves out."""
+    """The measure to offer for a text column, or for one with cells that its type leaves out."""
     if reading.type == "VARCHAR":
         sample = sample_of(texts)
         for measure, test in _FOR_TEXT:

@@ -57,7 +57,7 @@ def description(table: Stack, columns: list[Column]) -> Iterator[str]:
 
 
 def cautions(table: Stack, columns: list[Column]) -> Iterator[str]:
-    """For one query. Told of the rows that are left out, a small model counts them in."""
+    """Notes for writing a query. They omit the totals, which a small model would add back in."""
     yield from row_notes(table, aside=False)
     yield from _cautions(table, columns)
     if offers := _derived(table, []):
@@ -130,7 +130,7 @@ def row_notes(table: Stack, aside: bool = True) -> Iterator[str]:
 
 
 def _column_notes(table: Stack, columns: list[Column]) -> Iterator[str]:
-    """What holds for several columns is said once."""
+    """Notes on how cells were read. One that holds for several columns is given once."""
     shared: dict[str, list[str]] = {}
     for column in columns:
         parts = list(column.parts.values()) if column.type != "VARCHAR" else []
@@ -162,7 +162,7 @@ def usage_notes(table: Stack, used: set[str], star: bool) -> Iterator[str]:
 
 
 def usage_warnings(table: Stack, used: set[str], ranked: set[str], star: bool) -> Iterator[str]:
-    """For the user as well. `ranked` are the columns that the query sorts or compares by size."""
+    """Warnings for the model and the user. The query sorts or compares the `ranked` columns."""
     for column in table.columns:
         if column.type != "VARCHAR" and (star or column.name in used):
             warnings = (warning for part in column.parts.values() for warning in part.warnings)
@@ -174,7 +174,7 @@ def usage_warnings(table: Stack, used: set[str], ranked: set[str], star: bool) -
 
 
 def match_notes(tables: list[Stack], name: str, wanted: str) -> Iterator[str]:
-    """A filter on a misspelled value counts 0, which looks like an answer."""
+    """Offers the real spelling for a filter that matches nothing, since 0 looks like an answer."""
     cells = {
         value
         for table in tables

@@ -16,7 +16,7 @@ MAX_EXACT_DECIMALS = 6
 SPARE_DECIMALS = 2
 """DuckDB cuts a median or quartile off at its column's last decimal."""
 CODE = "code"
-"""The unit of a text column that holds digits which are no amount."""
+"""Stands in place of a unit for a text column of codes, such as postcodes."""
 
 _CODE = re.compile(r"[A-Z][A-Z\d/. -]*\d|[a-z]\d+|\d+[a-z+]")
 _MANY_CODES = 10
@@ -29,8 +29,8 @@ _NOT_PART_OF_A_VALUE = {
 def read_numbers(
     texts: list[str], stored: Collection[int], odd: set[int], table: Table
 ) -> Reading | None:
-    """None unless most cells outside the `odd` rows are numbers of one unit. The `stored` rows
-    hold numbers that the file did not spell."""
+    """The column as numbers, if most cells outside the `odd` rows are numbers of one unit. In the
+    `stored` rows the file itself stores a number, so their decimal mark is known."""
     shapes = shapes_of(texts)
     for n in stored:
         shapes[n] = STORED + shapes[n]
@@ -124,7 +124,7 @@ def _likelier(
 
 
 def _with_letters_settled(shapes: dict[str, Shape]) -> dict[str, Shape]:
-    """A letter is a scale among figures of other sizes. 5K and 10K alone are races or kelvins."""
+    """Takes K or M for a scale only among figures of other sizes: 5K and 10K alone are races."""
     letters = {it.letter.upper() for it in shapes.values() if it.letter}
     if not letters or (letters & {"K", "M"} and len({it.power for it in shapes.values()}) > 1):
         return shapes
@@ -136,7 +136,7 @@ def _with_letters_settled(shapes: dict[str, Shape]) -> dict[str, Shape]:
 
 
 def _are_codes(shapes: Collection[Shape]) -> bool:
-    """09 may be a score. 007 among its like, or 02134 anywhere, is a name."""
+    """Whether leading zeros or length show codes: 02134, or 007 among others of three digits."""
     whole = [it.digits for it in shapes if it.digits.isdigit() and not it.stored]
     padded = max((len(digits) for digits in whole if digits.startswith("09")), default=0)
     longest = max((len(it.digits) for it in shapes if it.digits.isdigit()), default=0)
@@ -144,7 +144,7 @@ def _are_codes(shapes: Collection[Shape]) -> bool:
 
 
 def _shared_unit(shapes: dict[str, Shape], votes: Counter[str]) -> str | None:
-    """None where units are mixed: 5 kg and 3 lb must not be added."""
+    """The column's one unit, or None if it has several, since 5 kg and 3 lb must not be added."""
     units: Counter[str] = Counter()
     for shape, found in shapes.items():
         units[found.unit] += votes[shape]

@@ -16,7 +16,7 @@ _SAMPLE = 200
 Convention = Literal["", ".", ",", "day", "month"]
 """A decimal mark, or what comes first in a date."""
 Gravity = Literal["none", "mild", "grave"]
-"""An answer that depends on a mild doubt has a warning. One that depends on a grave one is none."""
+"""A result that depends on a mild doubt gets a warning. A grave one makes the agent abstain."""
 _OPPOSITE: dict[Convention, Convention] = {".": ",", ",": ".", "day": "month", "month": "day"}
 
 
@@ -40,12 +40,12 @@ class Reading(HasType):
     """One for each cell, spelled as DuckDB casts it. An empty one is NULL."""
     unit: str = ""
     notes: tuple[str, ...] = ()
-    """For the model."""
+    """What the model is told about how cells were read."""
     scaled: str = ""
     """An example, if cells have a scale such as `million`."""
     warnings: tuple[str, ...] = ()
     convention: Convention = ""
-    """That of `values`. Without a rival, the column proves it."""
+    """The convention by which `values` were read. It is proven unless there is a `rival`."""
     rival: "Reading | None" = None
     """The column's other reading."""
     gravity: Gravity = "grave"
@@ -66,7 +66,7 @@ def is_placeholder(text: str) -> bool:
 
 
 def is_lost(text: str) -> bool:
-    """An error, or a formula without its value: a figure belongs here."""
+    """Whether the cell is an error or a formula without its value, and so hides a figure."""
     return bool(_LOST.fullmatch(text))
 
 
@@ -89,7 +89,7 @@ def sample_of(texts: list[str]) -> list[str]:
 
 
 def agreed(assumed: Convention, shown: Collection[Convention]) -> Convention:
-    """What the evidence says of an assumption. Nothing, if it is silent or divided."""
+    """The assumed convention or its opposite, whichever is `shown`. Empty if neither or both."""
     found = {it for it in shown if it in (assumed, _OPPOSITE.get(assumed))}
     if not found and assumed in ("day", "month") and "," in shown and "." not in shown:
         return "day"  # Wherever the comma is the decimal mark, the day is before the month.
@@ -117,7 +117,7 @@ def quoted(text: str, width: int = 40) -> str:
 
 
 def plain_number(value: str) -> str:
-    """Without the zeros that would make `1.800` look as it was written."""
+    """The value without trailing decimal zeros, so that 1.8 does not look like `1.800`."""
     return value.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d*\.\d+", value) else value
 
 

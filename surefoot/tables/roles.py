@@ -12,7 +12,14 @@ from functools import partial
 from itertools import pairwise
 
 from surefoot.sources.source import Part, Table
-from surefoot.tables.evidence import BEYOND_CHANCE, LIKELY, STRONG, is_proof, suspicion
+from surefoot.tables.evidence import (
+    BEYOND_CHANCE,
+    LIKELY,
+    STRONG,
+    is_near_proof,
+    is_proof,
+    suspicion,
+)
 from surefoot.tables.looks import Looks
 from surefoot.tables.reading import Gravity, Reading
 from surefoot.tables.rows import Kind, OddRows
@@ -78,12 +85,18 @@ class _Proofs:
         self._categories()
         self._without_labels()
         self._headings()
+        self._near_proofs()
         looks, covered = self._looks, self._covered() - self._lone
         labels = {looks.label(n) for n in self._proven if n in looks.odd}
         for n in looks.odd - self._aside.keys() - covered:
             is_alike = looks.label(n) in labels
             if gravity := "grave" if is_alike else suspicion(looks, n, self._proven):
                 self._suspects[n] = gravity
+        last = max((n for n, it in self._proven.items() if it.operation != "mean"), default=0)
+        # What follows a total of everything above it, such as a count, is not in that total.
+        if self._words.get(last) == "total" and last in self._proven and self._rows:
+            is_of_all = self._proven[last].span[0] <= self._rows[0]
+            self._suspects |= {n: "grave" for n in self._rows if n > last and is_of_all}
         for n in covered | self._aside.keys():
             self._suspects.pop(n, None)
         subtracted: set[int] = set()
@@ -161,7 +174,10 @@ class _Proofs:
         }
         if weak and len(found) < len(sought):
             # A row that adds up by chance keeps the total that includes it from adding up.
-            found = max(found, self._labelled(rows, sought - weak, step), key=_evidence)
+            sums = {it.row for it in found if it.operation == "sum"}
+            others = self._labelled(rows, sought - weak, step)
+            if any(it.operation == "sum" and it.row not in sums for it in others):
+                found = max(found, others, key=_evidence)
         peers = Counter(self._words.get(it.row) for it in (*found, *self._proven.values()))
         inner = {n for it in found if it.row not in weak and it.parts > 1 for n in it.span}
         alone = {n for n in weak - inner if peers[self._words.get(n)] == 1}
@@ -194,7 +210,9 @@ class _Proofs:
         """In a column of running balances: one that the next row repeats or moves on from."""
         columns, rows = self._figures.columns, self._rows
         for at, n in enumerate(rows if "balance" in self._words.values() else ()):
-            if self._words.get(n) != "balance" or len(own := self._figures.filled(n)) != 1:
+            if self._words.get(n) != "balance" or self._looks.own_words(n):
+                continue
+            if len(own := self._figures.filled(n)) != 1:
                 continue
             for other in rows[max(at - 1, 0) : at] + rows[at + 1 : at + 2]:
                 change = abs(columns[own[0]][other] - columns[own[0]][n])
@@ -238,6 +256,13 @@ class _Proofs:
         """Rows that add up through the whole table are its subtotals, unless they look like
         records: each payment in a ledger may settle the invoices before it."""
         evidence = _evidence(matches)
+        # `Q1` and `Q2` are named alike, and unlike the months between them.
+        stems = {
+            n: self._looks.label(n).strip("0123456789 ") for n in rows[:_SHORT] + rows[-_SHORT:]
+        }
+        totals = Counter(stems.pop(it.row) for it in matches if it.row in stems)
+        if any(count > 1 and stem not in stems.values() for stem, count in totals.items()):
+            evidence += LIKELY
         groups = sum(it.evidence > 0 for it in matches)
         ends = {n for it in matches for n in (it.row, it.span[0], it.span[-1])}
         is_whole = bool(groups) and {rows[0], rows[-1]} <= ends
@@ -248,13 +273,23 @@ class _Proofs:
             self._prove(matches)
             return
         else:
-            is_likely = (is_whole and (groups > 1 or evidence >= 1)) or evidence >= LIKELY + 1
+            is_regular = groups + sum(it.parts == 1 for it in matches) > 1 or evidence >= 1
+            is_likely = (is_whole and is_regular) or evidence >= LIKELY + 1
         self._suspects |= {it.row: "grave" for it in matches if is_likely}
         if len(rows) <= _SHORT and not (is_likely and is_whole):
             sought = {n for n in rows if not self._looks.is_record(n)}
             needed = 0 if is_likely else BEYOND_CHANCE
             others = self._search(rows, sought, lambda it: it.parts > 1 and it.evidence >= needed)
             self._suspects |= {it.row: "grave" for it in others}
+
+    def _near_proofs(self) -> None:
+        """A labelled row that adds up, but that looks too much like a record to be left out."""
+        repeats, label = self._looks.repeats, self._looks.label
+        sought = [n for n in self._words if n not in self._aside and repeats[label(n)] == 1]
+        for match in self._search(
+            self._data(), set(sought[:_PATIENCE]), partial(is_near_proof, self._looks)
+        ):
+            self._suspects[match.row] = "grave"
 
     def _parts(self) -> set[int]:
         """Rows that are indented under a row of data and are no larger, or that say `of which`."""
@@ -289,6 +324,11 @@ class _Proofs:
         }
         for n in self._rows[:1] + self._rows[-1:]:
             is_unproven = n in self._suspects or (n in self._proven and not self._proven[n].parts)
+            # The one row called Total may add up only the rows since the last blank one.
+            is_sole = (
+                self._words.get(n) == "total" and self._looks.repeats[self._looks.label(n)] == 1
+            )
+            is_unproven |= is_sole and n in stated and bool(self._data(self._covered()))
             if is_unproven and self._words.get(n) in ("total", "named total"):
                 stated[n] = range(self._rows[0], self._rows[-1] + 1), []
         for n, (span, agreeing) in stated.items():

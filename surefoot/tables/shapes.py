@@ -81,7 +81,7 @@ class Shape:
     """The decimal marks under which it is a number."""
     power: int = 0
     letter: str = ""
-    """One that may be a scale, as in 5K, and may be part of a name, as in 3B."""
+    """A letter after the digits, which may be a scale (5K) or part of a name (3B)."""
     bracketed: bool = False
     stored: bool = False
 
@@ -91,7 +91,7 @@ class Shape:
 
 
 def respelled(texts: list[str]) -> list[str]:
-    """With ASCII digits, signs in front, and powers of ten as exponents."""
+    """The cells with ASCII digits, minus signs in front, and powers of ten as exponents."""
     joined = plain = "\n".join(texts)
     if not plain.isascii():
         plain = plain.translate({ord(it): new for it in set(plain) if (new := _plain(it)) != it})
@@ -114,7 +114,7 @@ def debit_or_credit(texts: list[str]) -> str:
 
 
 def _negative_mark(lines: str) -> str:
-    """A debit is negative. But where only some amounts have a mark, CR, those are refunds."""
+    """Which mark makes an amount negative: DR, or CR where other amounts have no mark."""
     if not re.search(r"[CD][Rr]\.?(?:\n|$)", lines):
         return ""
     marks = {mark for _, mark in _MARKED.findall(lines)}
@@ -127,7 +127,7 @@ def is_money(unit: str) -> bool:
 
 
 def shapes_of(texts: list[str]) -> list[str]:
-    """A leading zero stays, since it tells a code or a fraction from a count."""
+    """Each cell with 9 for its digits. A leading zero stays, since it shows a code or fraction."""
     joined = "\n".join(texts).encode(errors="replace")
     marked = _LEADING_ZERO.sub(b"\x01", joined.replace(b"\x01", b"?").replace(b"\x02", b"?"))
     return marked.translate(_TO_SHAPE).decode().split("\n")[: len(texts)]

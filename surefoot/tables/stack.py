@@ -18,9 +18,9 @@ from surefoot.tables.typed import Member, TypedColumn
 ALL_ROWS = "_all"
 CELLS = "_cells"
 Rows = dict[int, set[int]]
-"""By member."""
+"""Row indices, by the index of their member."""
 Cells = dict[int, dict[int, str]]
-"""By member and row."""
+"""Cell values, by the indices of their member and row."""
 _NAMED = 4
 
 
@@ -31,11 +31,16 @@ class Column(HasType):
     type: str
     unit: str
     parts: dict[int, TypedColumn]
-    """By the index of the member."""
+    """The column in each member that has it, by the member's index."""
     sources: dict[int, str]
     """Which of a part's vectors holds its values. A part of another type has none."""
     open: list[int]
-    """The parts that have two readings."""
+    """The members in which the column still has two readings."""
+
+    @property
+    def title(self) -> str:
+        """What a message to the user calls the column."""
+        return self.header[:40] or self.name
 
 
 @dataclass(frozen=True)
@@ -45,16 +50,16 @@ class Field:
     name: str
     type: str
     lines: Callable[[int], str]
-    """Of a member, with a line for each of its rows."""
+    """Gives the field's values in one member, a line for each row."""
     meaning: str = ""
 
 
 @dataclass(frozen=True)
 class Variant:
-    """The table as it may really be."""
+    """Changes that turn a table into another reading of it."""
 
     cells: dict[str, Cells] = field(default_factory=dict)
-    """By field."""
+    """New values, by the name of their field."""
     dropped: Rows = field(default_factory=dict)
     kept: Rows = field(default_factory=dict)
     """Rows that count although they are not data."""
@@ -69,7 +74,7 @@ class Variant:
 class Block:
     rows: int
     columns: list[tuple[str, str, str]]
-    """Name, type, and a line for each row."""
+    """Each column's name, type and values, a line for each row."""
 
 
 class Stack:
@@ -95,7 +100,7 @@ class Stack:
         self.shown = list(self.fields)
         """The fields of `SELECT *`."""
         self.extras: dict[tuple[str, str], Field] = {}
-        """By what each belongs to (a column's name, or `row`) and its suffix."""
+        """The derived fields, by what each belongs to (a column's name, or `row`) and suffix."""
         self._offer_extras()
 
     @cached_property
@@ -127,12 +132,14 @@ class Stack:
         """The first few of these rows, or of their cells in a column, each with its place."""
         names = []
         for m, n in islice(((at, n) for at, it in rows.items() for n in sorted(it)), _NAMED):
-            if column:
-                text, header = self.texts(column, m)[n], f"{column.header[:40] or column.name}, "
+            place = self.place(m, n, column)
+            if not column:
+                label = self.members[m].typed.labels.get(n)
+                names.append(f"{quoted(label)} ({place})" if label else place)
+            elif text := self.texts(column, m)[n]:
+                names.append(f"{quoted(text)} ({column.title}, {place})")
             else:
-                text, header = self.members[m].typed.labels.get(n, ""), ""
-            place = header + self.place(m, n, column)
-            names.append(f"{quoted(text)} ({place})" if text else place)
+                names.append(f"{column.title} ({place})")
         more = sum(map(len, rows.values())) - len(names)
         return ", ".join(names) + f" and {more:,} more" * bool(more)
 
@@ -149,7 +156,7 @@ class Stack:
         return aside - variant.kept.get(m, set()) | variant.dropped.get(m, set())
 
     def blocks(self, suffix: str, names: list[str], variant: Variant) -> Iterator[Block]:
-        """One for each member: of the table itself, of its `_all` or of its `_cells`."""
+        """The rows to load for this suffix, in a block for each member."""
         if variant.added:
             members = [*self.members, *variant.added]
             longer = Stack(self.name, members, self._locale, self._shown_beside)

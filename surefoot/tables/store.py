@@ -28,7 +28,7 @@ _SCHEMA = (
 
 
 def keep(db: sqlite3.Connection, file: int, sources: Iterable[Source]) -> None:
-    """In place of what the file had. The caller commits."""
+    """Types and stores the file's tables, in place of any that it had. The caller commits."""
     if is_outdated(db, file):
         return
     drop(db, file)
@@ -61,7 +61,7 @@ def drop(db: sqlite3.Connection, file: int) -> None:
 
 
 def stored(path: Path, files: Iterable[int]) -> Mapping[int, list[Member]]:
-    """The tables of those of the files that have been kept, which may be none."""
+    """The stored tables of each of these files that was typed under the present format."""
     reader = _Reader(path)
     if not reader.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'typed_files'").fetchall():
         return {}
@@ -80,7 +80,7 @@ def stored(path: Path, files: Iterable[int]) -> Mapping[int, list[Member]]:
 
 
 class _Reader:
-    """Open for as long as one of its members lives."""
+    """A connection that stays open while any table that it loads is in use."""
 
     def __init__(self, path: Path) -> None:
         self.db = sqlite3.connect(path, timeout=30, check_same_thread=False)

@@ -23,7 +23,7 @@ reading), `3.from` (the row that a copied cell has its value from) and `3.fill`.
 class TypedColumn(Part):
     header: str
     place: int
-    """Its index in its table."""
+    """The column's index in its table."""
     type: str
     unit: str = ""
     notes: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ class TypedColumn(Part):
     filled: int
     unread: int = 0
     examples: list[str] = []
-    """Of the cells that could not be read."""
+    """A few of the cells that could not be read."""
     is_respelled: bool = False
     measure: str = ""
     units: list[str] = []
@@ -58,7 +58,7 @@ class TypedTable(Part):
     """Checksums of its first, last and least rows. A table that repeats it tends to share one."""
     split_rows: list[int] = []
     shown: list[Convention] = []
-    """What its cells prove about the way that they are written."""
+    """The decimal mark and the order of dates that the table's cells prove."""
     fills: dict[int, list[str]] = {}
     """Each column's colours."""
     first_column: int | None = None
@@ -76,7 +76,7 @@ class Member:
     """Its headers, as far as they tell its columns from those of other tables."""
     load: Callable[[], tuple[TypedTable, Vectors]]
     path: str = ""
-    """Tells apart two files of one name."""
+    """The file's full path, which tells apart two files of one name."""
 
     @cached_property
     def _loaded(self) -> tuple[TypedTable, Vectors]:
@@ -122,7 +122,6 @@ def type_table(table: Table) -> tuple[TypedTable, dict[str, str]]:
         texts.append(texts_of(cells[-1]))
     odd = odd_rows(headers, texts, {row for row, _, _ in table.fills})
     silent = {*odd.certain, *odd.spanning, *(odd.labels if len(odd.labels) * 2 < size else ())}
-    silent = silent if len(silent) < size else set()
     readings = [read_column(table, c, cells[c], texts[c], silent) for c in range(len(headers))]
     shown: set[Convention] = {it.convention for it in readings if it.convention and not it.rival}
     readings = _settled(readings, shown)

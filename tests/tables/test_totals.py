@@ -5,7 +5,7 @@ import pytest
 from surefoot.stop import Stop
 
 SUM = "SELECT sum(x) FROM T"
-QUARTERS = "Jan,10 Feb,11 Mar,12 Q1,33 Apr,9 May,10 Jun,12 Q2,31"
+QUARTERS = "Jan,10 Feb,11 Mar,12 Q1,33 Apr,9 May,10 Jun,11 Q2,30"
 PIVOT = "North,315 Apples,110 Pears,205 South,142 Apples,71 Pears,58 Plums,13 Grand_Total,457"
 ACCOUNTS = (
     "Income, Plants,500 Tools,300 Total_Income,800 Stock,240 Freight,45 Total_costs,285"
@@ -36,7 +36,7 @@ def settled(found):
 @pytest.mark.parametrize(
     ("text", "more", "total", "left_out"),
     [
-        (QUARTERS, {}, "64", "'Q1' (row 4), 'Q2' (row 8)"),
+        (QUARTERS, {}, "63", "'Q1' (row 4), 'Q2' (row 8)"),
         (PIVOT, {}, "457", "'North' (row 1), 'South' (row 4), 'Grand Total' (row 8)"),
         ("A,3 a,1 b,2 B,4 c,4", {"levels": {1: 1, 2: 1, 4: 1}}, "7", "'A' (row 1), 'B' (row 4)"),
         ("a,1 b,2 A,3 c,4 B,4", {"levels": {0: 1, 1: 1, 3: 1}}, "7", "'A' (row 3), 'B' (row 5)"),
@@ -61,6 +61,7 @@ def test_a_result_that_leaves_nothing_out_says_nothing(table):
         ("Jan,10 Feb,20 Q1,30 Apr,20 May,20 Q2,40", {}, "'Q1' (row 3), 'Q2' (row 6)"),
         ("Jan,1041 Feb,1132 Mar,1218 Q1,3391 Apr,977", {}, "'Q1' (row 4)"),
         ("Opening_balance,100 a,-75 b,40", {}, "'Opening balance' (row 1)"),
+        ("Fruit,100 Figs,100 Veg,50 Leek,20 Kale,30", {}, "'Fruit' (row 1), 'Veg' (row 3)"),
         ("A,60 a,25 B,17", {"levels": {1: 1}}, "'a' (row 2)"),
     ],
 )
@@ -93,6 +94,11 @@ def test_a_part_is_not_taken_for_the_difference_of_two_totals(table):
 def test_balances_in_a_column_of_their_own_are_no_payments(table):
     text = "Opening_balance,,100 Rent,30,70 Food,5,65 Closing_balance,,65"
     assert settled(table(text, "item,out,balance").query("SELECT count(*) FROM T")) == "2"
+
+
+def test_a_balance_may_have_a_reference_as_the_payments_do(table):
+    text = "Opening_balance,OB,1000 Rent,SO,-750 Pay,BAC,400 Closing_balance,CB,650"
+    assert settled(table(text, "item,ref,x").query(SUM)) == "-350"
 
 
 def test_a_currency_that_only_the_balances_have_does_not_hide_them(table):
@@ -144,6 +150,8 @@ def test_a_total_that_is_looked_up_is_the_row_behind_the_result(table):
         (TABULAR, "region,item,x", f"{SUM} WHERE region LIKE '%total'", "'Grand Total'"),
         (TABULAR, "region,item,x", f"{SUM}_all", "rows that are none"),
         ("a,10 b,25 c,7 Total,52", "item,x", f"{SUM} WHERE item != 'Total'", "come to 42"),
+        ("2024-03-01,a,14 2024-03-02,b,27 2024-03-31,March_total,41", "d,item,x", SUM, "March"),
+        ("a,10 b,25 c,7 Total,42 Count,3", "item,x", SUM, "'Count' (row 5)"),
         ("a,1,10 b,4,25 c,2,7 Total,7,32", "item,y,x", SUM, "'32' (x, row 4)"),
     ],
 )
