@@ -4,7 +4,6 @@ import dataclasses
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from surefoot import console
 from surefoot.corpus import files, update
 from surefoot.corpus.choose import corpus_search
 from surefoot.corpus.contents import contents
-from surefoot.corpus.forget import forget as forget_paths
+from surefoot.corpus.forget import forgetting
 from surefoot.corpus.hits import find_hits
 from surefoot.corpus.names import all_names, checked_name, database_path, index_command
 from surefoot.corpus.progress import ProgressLine
@@ -35,14 +34,14 @@ def index(
     yes: bool,
     as_json: bool,
 ) -> bool:
-    """False if another run is needed, or if the paths held nothing to index."""
-    # `search` has no use for the readers' imports.
+    """Returns False if a path failed, or if the paths held nothing to index."""
+    # Imported here, so that `search` starts without the readers.
     from surefoot.corpus.meaning import add_meaning
-    from surefoot.corpus.reading import read_chunks
+    from surefoot.corpus.reading import reader_for_many
     from surefoot.readers.formats import can_read
 
     progress = ProgressLine()
-    read = partial(read_chunks, perception=perception)
+    read = reader_for_many(perception)
     roots = [update.existing(path, settings.home) for path in paths]
     with files.writing(database_path(settings, name)) as db:
         try:
@@ -78,11 +77,22 @@ def index(
 
 
 def forget(settings: Settings, name: str | None, paths: Sequence[Path], *, as_json: bool) -> None:
-    deleted = forget_paths(database_path(settings, name), paths)
+    from surefoot.runs.quotations import erase_quotations
+
+    with forgetting(database_path(settings, name), paths) as forgotten:
+        erased = erase_quotations(settings, checked_name(settings, name), forgotten)
+    deleted = len(forgotten.known)
     if as_json:
-        console.out_json({"deleted": deleted})
-    else:
-        console.out(f"Files taken out of the index: {deleted:,}.")
+        console.out_json(
+            {"deleted": deleted, "results_erased": erased.results, "traces_erased": erased.traces}
+        )
+        return
+    console.out(f"Files taken out of the index: {deleted:,}.")
+    if erased.results or erased.traces:
+        console.out(
+            f"Stored results erased: {erased.results:,}."
+            f" Answers kept without their steps and prompts: {erased.traces:,}."
+        )
 
 
 def listing(settings: Settings, name: str | None, paths: Sequence[Path], *, as_json: bool) -> None:
@@ -121,7 +131,7 @@ def search(
     if not query.strip() or limit < 1:
         raise UsageError("Give some words to search for, and a limit of 1 or more.")
     corpus = corpus_search(settings, sample=False, name=name, under=under, warn=console.say)
-    # A retriever knows nothing of folders.
+    # A retriever cannot be limited to folders, so --under leaves it out.
     hits = find_hits([corpus, None if under else open_retriever(settings)], query, limit)
     if as_json:
         console.out_json([hit.model_dump() for hit in hits])

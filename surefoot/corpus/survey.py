@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.corpus import files
+from surefoot.corpus.mounts import unmounted
 from surefoot.corpus.scope import Filter, is_within
-from surefoot.corpus.walk import Listing, list_files
+from surefoot.corpus.walk import list_files
 
 _UNREACHABLE = "Its folder cannot be reached. Connect the disk, or take it out with --forget."
 _NOT_INDEXED = "It is not indexed. Run `index` on its folder again."
@@ -18,21 +19,21 @@ _NOT_INDEXED = "It is not indexed. Run `index` on its folder again."
 
 class CorpusFile(NamedTuple):
     id: int | None
-    """None if it is new, or `index` could not read it."""
+    """None if the file is new, or `index` could not read it."""
     path: str
     name: str
     is_fresh: bool
     """Whether the index holds its text and its tables as they are now."""
     problem: str = ""
-    """Why it cannot, or must not, be read."""
+    """Why the file cannot, or must not, be read."""
 
 
 @dataclass
 class Survey:
     files: list[CorpusFile] = field(default_factory=list)
-    """Without those that were deleted or forgotten."""
+    """Deleted and forgotten files are left out."""
     skipped: list[tuple[str, str]] = field(default_factory=list)
-    """(name, why) of what `index` passes over unopened."""
+    """The name of each path that `index` skips without opening it, and the reason."""
 
 
 def survey(db: sqlite3.Connection, ours: Collection[Path], wanted: Filter) -> Survey:
@@ -41,11 +42,6 @@ def survey(db: sqlite3.Connection, ours: Collection[Path], wanted: Filter) -> Su
     found: dict[str, CorpusFile] = {}
     skipped: dict[str, tuple[str, str]] = {}
     unreachable: list[str] = []
-
-    def nearest_root(path: str) -> str:
-        while path not in roots:
-            path = os.path.dirname(path)  # noqa: PTH120
-        return path
 
     for root, state in roots.items():
         if state == "forgotten":
@@ -56,26 +52,19 @@ def survey(db: sqlite3.Connection, ours: Collection[Path], wanted: Filter) -> Su
                 unreachable.append(root)
             continue
         listing = list_files(Path(root), ours)
-        unreachable += _unmounted(db, listing)
+        unreachable += unmounted(db, root, listing)
         problem = _NOT_INDEXED if state == "inferred" else ""
         for path, why in [*((path, problem) for path in listing.files), *listing.closed]:
-            if path not in known and nearest_root(path) == root:
+            if path not in known and files.nearest_root(path, roots) == root:
                 found[path] = CorpusFile(None, path, files.cited_name(path, root), False, why)
         for path, why in listing.skipped:
-            if path not in known and nearest_root(path) == root:
+            if path not in known and files.nearest_root(path, roots) == root:
                 skipped[path] = files.cited_name(path, root), why
     found |= {file.path: file for file in _still_there(known.values(), unreachable)}
     return Survey(
         [file for _, file in sorted(found.items()) if wanted(file.path, file.name)],
         [it for path, it in sorted(skipped.items()) if wanted(path, it[0])],
     )
-
-
-def _unmounted(db: sqlite3.Connection, listing: Listing) -> Iterator[str]:
-    for folder in listing.empty:
-        was = db.execute("SELECT identity FROM folders WHERE path = ?", [os.fsencode(folder)])
-        if was.fetchone() not in (None, (listing.folders[folder],)):
-            yield folder
 
 
 def _still_there(known: Collection[files.Known], unreachable: list[str]) -> Iterator[CorpusFile]:

@@ -7,8 +7,8 @@ from langsmith.utils import get_env_var
 
 from surefoot.errors import BadReply, ModelError, ModelUnavailable, PromptTooLong, UsageError
 from surefoot.models.backend import Media, Request
-from surefoot.models.describe import describe_ollama
 from surefoot.models.ollama.backend import OllamaBackend
+from surefoot.models.ollama.describe import describe_ollama
 from surefoot.settings import Settings
 from surefoot.stop import Stop
 from tests.standins.ollama import CutOff, in_turn
@@ -158,7 +158,7 @@ def test_a_large_model_is_pulled_once_agreed(backends, ollama, answer, capsys, y
 
 
 @pytest.mark.parametrize(
-    ("cause", "way_on"),
+    ("cause", "advice"),
     [
         ("pull model manifest: file does not exist", "Check the name"),
         ("412: this model requires a newer version of Ollama", "needs a newer Ollama"),
@@ -166,9 +166,9 @@ def test_a_large_model_is_pulled_once_agreed(backends, ollama, answer, capsys, y
         ("dial tcp: no such host", "--model tiny"),
     ],
 )
-def test_a_failed_pull_names_the_cause_and_the_way_on(backends, ollama, cause, way_on):
+def test_a_failed_pull_names_the_cause_and_what_to_do(backends, ollama, cause, advice):
     ollama.models, ollama.library = set(), {"a:1": cause}
-    with pytest.raises(ModelUnavailable, match=f"{cause}.*{way_on}"):
+    with pytest.raises(ModelUnavailable, match=f"{cause}.*{advice}"):
         backends(model="a:1")
 
 
@@ -192,18 +192,18 @@ def test_an_address_without_a_provider_is_not_ignored(backends, dead_url):
 
 
 def test_describing_pulls_nothing(ollama):
-    ollama.models = {"a:latest"}
+    ollama.models, ollama.sizes = {"a:latest"}, {"a:latest": 3 * GB}
     facts = describe_ollama(Settings(ollama_host=ollama.url, model="a", roles={"plan": "b"}))
-    assert (facts.address, facts.version, facts.will_start) == (ollama.url, "0.24.0", False)
-    assert facts.models == {"a": True, "b": False}
+    assert (facts.address, facts.version, facts.will_start) == (ollama.url, "0.40.0", False)
+    assert facts.sizes == {"a": 3 * GB, "b": None}
     assert not ollama.pulls
 
 
-def test_with_no_ollama_running_the_cache_tells_what_is_downloaded():
-    settings = Settings(model="a:1", roles={"plan": "tiny"})
+def test_with_no_ollama_running_the_cache_tells_a_models_size():
+    settings = Settings(model="a:1", roles={"plan": "b"})
     manifest = settings.cache / "ollama-models/manifests/registry.ollama.ai/library/a/1"
     manifest.parent.mkdir(parents=True)
-    manifest.touch()
+    manifest.write_text('{"layers": [{"size": 700}, {"size": 20}]}')
     facts = describe_ollama(settings)
     assert (facts.version, facts.will_start) == (None, True)
-    assert list(facts.models.values()) == [True, False]
+    assert facts.sizes == {"a:1": 720, "b": None}

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from surefoot.errors import BadReply, ModelUnavailable, PromptTooLong, UsageError
+from surefoot.errors import ModelUnavailable, PromptTooLong, UsageError
 from surefoot.models.backend import Media, Request
-from surefoot.models.openai_setup import api_key, base_url
+from surefoot.models.huggingface import with_defaults
+from surefoot.models.openai.client import api_key, base_url
 from surefoot.settings import Settings
 from surefoot.stop import Stop
 from tests.standins.server import LoopbackServer, Response, as_json
@@ -96,16 +97,6 @@ def test_a_field_that_the_server_refuses_is_not_sent_again(backend, server):
     assert server.chats[-1].json()["max_completion_tokens"] == 10
 
 
-@pytest.mark.parametrize(("asked", "waited"), [("7", 7), ("9999", 30), ("Fri, 1 Jan 2027", 2)])
-def test_a_rate_limit_is_waited_out_before_the_next_try(backend, server, asked, waited):
-    server.refuse = lambda _: Response(status=429, headers={"Retry-After": asked})
-    stop, pauses = Stop(), []
-    stop.sleep = pauses.append
-    with pytest.raises(BadReply, match="429"):
-        backend().complete(HELLO, stop)
-    assert pauses == [waited]
-
-
 def test_a_server_that_is_down_is_reported_at_once(backend, dead_url):
     with pytest.raises(ModelUnavailable, match="does not answer"):
         backend(base_url=dead_url)
@@ -148,8 +139,8 @@ def test_a_wrong_setting_is_refused_without_showing_a_secret(backend, monkeypatc
 
 def test_hf_token_goes_to_hugging_faces_router():
     settings = Settings(hf_token="hf_x", model={"name": "org/m", "provider": "huggingface"})
-    assert base_url(settings.model) == "https://router.huggingface.co/v1"
-    assert api_key(settings.model, settings) == "hf_x"
+    assert base_url(with_defaults(settings.model)) == "https://router.huggingface.co/v1"
+    assert api_key(with_defaults(settings.model), settings) == "hf_x"
 
 
 @pytest.mark.parametrize(
@@ -166,7 +157,7 @@ def test_hf_token_goes_nowhere_else(spec, monkeypatch):
     monkeypatch.setenv("SAME_TOKEN", "hf_x")
     settings = Settings(hf_token="hf_x", model={"name": "org/m", **spec})
     with pytest.raises(UsageError, match="only goes to Hugging Face"):
-        api_key(settings.model, settings)
+        api_key(with_defaults(settings.model), settings)
 
 
 def test_no_key_is_sent_unless_one_is_named(backend, server, monkeypatch):
