@@ -11,7 +11,7 @@ LIKELY = 1.5
 STRONG = 3.0
 """Proves a pattern of rows without labels, or a labelled row that looks like a record."""
 BEYOND_CHANCE = 4.5
-"""Holds when every row of a short table is tried against every run of rows above it."""
+"""Holds when a row is tried against every run of rows above it, wherever that begins."""
 
 _STATING = ("total", "named total", "balance")
 """The labels that say outright that a row is worked out from others."""
@@ -39,7 +39,8 @@ def is_proof(looks: Looks, match: Match) -> bool:
     is_dated = looks.has_a_date(n) and word not in ("total", "balance")
     is_dated &= looks.words.get(match.span[0]) != "balance" or word != "whole"
     if not match.is_group or (is_dated and looks.repeats[looks.label(n)] == 1):
-        return is_most and evidence >= STRONG and not (is_dated and is_difference)
+        needed = STRONG if match.is_group else BEYOND_CHANCE
+        return is_most and evidence >= needed and not (is_dated and is_difference)
     if is_difference:
         return is_most and (match.from_a_total or evidence >= LIKELY)
     if word in _STATING or (word is None and len(looks.nameless) > 2):

@@ -172,12 +172,13 @@ class _Proofs:
         weak = {
             it.row for it in found if it.evidence < LIKELY and not self._looks.is_set_apart(it.row)
         }
-        if weak and len(found) < len(sought):
+        kinds = Counter(self._words.get(it.row) for it in found)
+        single = {it.row for it in found if kinds[self._words.get(it.row)] == 1}
+        if chancy := weak | {n for n in single if not self._looks.is_set_apart(n)}:
             # A row that adds up by chance keeps the total that includes it from adding up.
-            sums = {it.row for it in found if it.operation == "sum"}
-            others = self._labelled(rows, sought - weak, step)
-            if any(it.operation == "sum" and it.row not in sums for it in others):
-                found = max(found, others, key=_evidence)
+            others = self._labelled(rows, sought - chancy, step)
+            sums, new = ({it.row for it in each if not it.subtracted} for each in (found, others))
+            found = others if new > sums - chancy else found
         peers = Counter(self._words.get(it.row) for it in (*found, *self._proven.values()))
         inner = {n for it in found if it.row not in weak and it.parts > 1 for n in it.span}
         alone = {n for n in weak - inner if peers[self._words.get(n)] == 1}

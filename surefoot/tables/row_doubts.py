@@ -4,7 +4,7 @@ may be no data, cells that were filled in, and totals that do not add up."""
 from collections.abc import Iterator
 
 from surefoot.tables.doubts import Doubt
-from surefoot.tables.reading import is_like, plain_number
+from surefoot.tables.reading import is_like, plain_number, without
 from surefoot.tables.stack import Cells, Column, Rows, Stack, Variant
 from surefoot.tables.usage import Usage
 
@@ -64,16 +64,19 @@ def _totals_added(stack: Stack, usage: Usage) -> Iterator[Doubt]:
 
 
 def _suspects(stack: Stack, usage: Usage) -> Iterator[Doubt]:
-    """A query that names a row, to find it or to leave it out, has settled what it is."""
+    """A query that names just such rows, to find them or to leave them out, has settled them."""
     patterns = [text for _, text in usage.matches]
     patterns += [pattern for *_, filters in usage.references for _, pattern in filters]
+    patterns = [it for it in patterns if "%" not in it or not usage.aggregated]
     for gravity in ("grave", "mild"):
         rows: Rows = {}
         for m, typed in enumerate(member.typed for member in stack.members):
-            for n in (n for n, it in typed.roles.suspects.items() if it == gravity):
-                named = (it for it in patterns if is_like(typed.labels[n], it))
-                if not any("%" not in it or not usage.aggregated for it in named):
-                    rows.setdefault(m, set()).add(n)
+            labels = {n: typed.labels[n] for n, it in typed.roles.suspects.items() if it == gravity}
+            named = {it for it in set(labels.values()) if any(is_like(it, p) for p in patterns)}
+            for column in stack.columns if named else ():
+                named -= set(without(stack.cells(column.name, m), {*labels, *typed.roles.aside}))
+            if unsettled := {n for n, label in labels.items() if label not in named}:
+                rows[m] = unsettled
         if rows:
             yield Doubt(
                 f"Counted as data, but may be a total, a balance or a heading: {stack.named(rows)}."

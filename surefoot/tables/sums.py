@@ -122,6 +122,8 @@ class Figures:
             is_single = len([*islice(filter(None, map(column.__getitem__, span)), 2)]) < 2
             half = 10.0 ** -len(text.partition(".")[2]) / 2
             slack = half if operation == "mean" else min(half * parts, abs(column[n]) / 200)
+            # So many differences are tried that a single figure has to be exact.
+            slack *= operation != "difference" or len(self.filled(n)) > 1
             if (is_exact := is_near(column[n], expected[c])) or (miss <= slack and not is_single):
                 columns.append(c)
                 figure = f"{abs(column[n]):.9e}"[:11].replace(".", "").strip("0")

@@ -70,6 +70,17 @@ def test_what_may_be_no_data_is_counted_and_in_doubt(table, text, more, named):
     assert found.rows == [[str(len(text.split()))]] and named in found.doubts[0]
 
 
+def test_naming_a_group_does_not_settle_a_row_in_it(table):
+    found = table("N,a,4 S,a,1 S,b,2 Total,,7 S,c,9", "region,item,x").query(
+        f"{SUM} WHERE region = 'S'"
+    )
+    assert "'S' (row 5)" in found.doubts[0]
+
+
+def test_a_total_by_chance_gives_way_to_the_total_that_includes_it(table):
+    assert settled(table("a,210 b,243 Total,453 c,75 Closing_balance,981").query(SUM)) == "981"
+
+
 def test_a_kind_of_record_called_average_keeps_every_row(load):
     kinds = ["Average", "Slim", "Average", "Tall"]
     rows = [(f"Person {n}", kinds[n % 4], 170 + n % 3, 5) for n in range(400)]
