@@ -16,7 +16,7 @@ _SAMPLE = 200
 Convention = Literal["", ".", ",", "day", "month"]
 """A decimal mark, or what comes first in a date."""
 Gravity = Literal["none", "mild", "grave"]
-"""An answer that depends on a mild doubt has a warning. One that depends on a grave one is none."""
+"""A result that depends on a mild doubt gets a warning. A grave one makes the agent abstain."""
 _OPPOSITE: dict[Convention, Convention] = {".": ",", ",": ".", "day": "month", "month": "day"}
 
 
@@ -29,7 +29,7 @@ class HasType:
 
     @property
     def is_number(self) -> bool:
-        return self.type != "VARCHAR" and not self.is_date
+        return self.type not in ("VARCHAR", "BOOLEAN") and not self.is_date
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,16 @@ class Reading(HasType):
     """One for each cell, spelled as DuckDB casts it. An empty one is NULL."""
     unit: str = ""
     notes: tuple[str, ...] = ()
-    """For the model."""
+    """What the model is told about how cells were read."""
     scaled: str = ""
     """An example, if cells have a scale such as `million`."""
     warnings: tuple[str, ...] = ()
     convention: Convention = ""
-    """That of `values`. Without a rival, the column proves it."""
+    """The convention by which `values` were read. It is proven unless there is a `rival`."""
     rival: "Reading | None" = None
     """The column's other reading."""
     gravity: Gravity = "grave"
+    has_short_years: bool = False
 
     def settled(self, convention: Convention) -> "Reading":
         if not convention or not self.rival:
@@ -65,12 +66,19 @@ def is_placeholder(text: str) -> bool:
 
 
 def is_lost(text: str) -> bool:
-    """An error, or a formula without its value: a figure belongs here."""
+    """Whether the cell is an error or a formula without its value, and so hides a figure."""
     return bool(_LOST.fullmatch(text))
 
 
 def has_no_say(text: str) -> bool:
     return is_placeholder(text) or is_lost(text) or text.startswith("[struck out:")
+
+
+def is_like(text: str, pattern: str) -> bool:
+    """As SQL's LIKE, without case, and in time that is linear in the text."""
+    first, *rest = (re.escape(part).replace("_", ".") for part in pattern.split("%"))
+    middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
+    return bool(re.fullmatch(f"(?is){first}{middle}{''.join(f'.*{it}' for it in rest[-1:])}", text))
 
 
 def sample_of(texts: list[str]) -> list[str]:
@@ -81,7 +89,7 @@ def sample_of(texts: list[str]) -> list[str]:
 
 
 def agreed(assumed: Convention, shown: Collection[Convention]) -> Convention:
-    """What the evidence says of an assumption. Nothing, if it is silent or divided."""
+    """The assumed convention or its opposite, whichever is `shown`. Empty if neither or both."""
     found = {it for it in shown if it in (assumed, _OPPOSITE.get(assumed))}
     if not found and assumed in ("day", "month") and "," in shown and "." not in shown:
         return "day"  # Wherever the comma is the decimal mark, the day is before the month.
@@ -106,6 +114,11 @@ def listed(items: Iterable[str], most: int = 4) -> str:
 def quoted(text: str, width: int = 40) -> str:
     """As an SQL string, so that a model can copy it."""
     return "'" + one_line(text, width).replace("'", "''") + "'"
+
+
+def plain_number(value: str) -> str:
+    """The value without trailing decimal zeros, so that 1.8 does not look like `1.800`."""
+    return value.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d*\.\d+", value) else value
 
 
 def counted(n: int, noun: str) -> str:

@@ -64,6 +64,8 @@ _MINUS_BEHIND = re.compile(
     rf"(?m)^(?!(?:1[5-9]|20)\d\d-$)((?:{MONEY} ?)?\d[\d.,' ]{{0,30}}?(?: ?{MONEY})?) ?[-−]"
     rf"( ?{MONEY}|%)?$"
 )
+_MARKED = re.compile(rf"(?m)^((?:{MONEY} ?)?\d[\d.,' ]{{0,30}}?) ?([CD][Rr])\.?$")
+_UNMARKED = re.compile(r"(?m)\d$")
 _NO_CENTS = re.compile(rf"(?m)(?<=\d)[.,](?:--?|–)(?= ?{MONEY}$|$)")
 
 
@@ -79,7 +81,7 @@ class Shape:
     """The decimal marks under which it is a number."""
     power: int = 0
     letter: str = ""
-    """One that may be a scale, as in 5K, and may be part of a name, as in 3B."""
+    """A letter after the digits, which may be a scale (5K) or part of a name (3B)."""
     bracketed: bool = False
     stored: bool = False
 
@@ -89,7 +91,7 @@ class Shape:
 
 
 def respelled(texts: list[str]) -> list[str]:
-    """With ASCII digits, signs in front, and powers of ten as exponents."""
+    """The cells with ASCII digits, minus signs in front, and powers of ten as exponents."""
     joined = plain = "\n".join(texts)
     if not plain.isascii():
         plain = plain.translate({ord(it): new for it in set(plain) if (new := _plain(it)) != it})
@@ -97,11 +99,35 @@ def respelled(texts: list[str]) -> list[str]:
         plain = _POWER.sub(_exponent, plain)
     if re.search(r"[-–−](?:\D|$)", plain):
         plain = _MINUS_BEHIND.sub(r"-\1\2", _NO_CENTS.sub("", plain))
+    if " )" in plain:
+        plain = re.sub(r"(?<=\d) \)", ")", plain)
+    if negative := _negative_mark(plain):
+        plain = _MARKED.sub(lambda it: "-" * (it[2].upper() == negative) + it[1], plain)
     return texts if plain == joined else plain.split("\n")
 
 
+def debit_or_credit(texts: list[str]) -> str:
+    """The first amount that its mark, CR or DR, makes negative. Empty if there is none."""
+    negative = _negative_mark(lines := "\n".join(texts))
+    marked = _MARKED.finditer(lines) if negative else ()
+    return next((it[0] for it in marked if it[2].upper() == negative), "")
+
+
+def _negative_mark(lines: str) -> str:
+    """Which mark makes an amount negative: DR, or CR where other amounts have no mark."""
+    if not re.search(r"[CD][Rr]\.?(?:\n|$)", lines):
+        return ""
+    marks = {mark for _, mark in _MARKED.findall(lines)}
+    # `Cr` alone is also a crore.
+    return "DR" if marks & {"DR", "Dr"} else "CR" * bool("CR" in marks and _UNMARKED.search(lines))
+
+
+def is_money(unit: str) -> bool:
+    return bool(re.fullmatch(MONEY, unit))
+
+
 def shapes_of(texts: list[str]) -> list[str]:
-    """A leading zero stays, since it tells a code or a fraction from a count."""
+    """Each cell with 9 for its digits. A leading zero stays, since it shows a code or fraction."""
     joined = "\n".join(texts).encode(errors="replace")
     marked = _LEADING_ZERO.sub(b"\x01", joined.replace(b"\x01", b"?").replace(b"\x02", b"?"))
     return marked.translate(_TO_SHAPE).decode().split("\n")[: len(texts)]
@@ -136,7 +162,7 @@ def parse_shape(shape: str) -> Shape | None:
         scientific=bool(match["exponent"]),
         points=points,
         power=_SCALES.get(scale) or _SCALE_LETTERS.get(scale, 0),
-        letter="" if re.fullmatch(MONEY, unit) else letter,
+        letter="" if is_money(unit) else letter,
         bracketed=bracketed,
     )
 
