@@ -1,6 +1,7 @@
 """What the harness offers and costs, with no real model: python -m bench.harness"""
 
 import argparse
+import re
 import statistics
 import subprocess
 import tempfile
@@ -8,41 +9,41 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from bench.suites import DEFAULT_DATA, Case, cases
-from surefoot.evaluation.scorers import squad_words
+from bench.suites import DEFAULT_DATA, Case, cases, tasks_file
 from surefoot.readers.formats import read
 from surefoot.results import Attachment
-from surefoot.sources.lines import lines_of, row_text
-from surefoot.sources.ranking import LineIndex, rank
-from surefoot.sources.source import Passage, Source
+from surefoot.sources.lines import row_text
+from surefoot.values.terms import fold
 from tests.standins.agent import command, scripted
 from tests.standins.brains import Seen, saying, script
 from tests.standins.media import perception_of
 from tests.standins.web import FakeWeb
 
-WORDS = 300
+
+def first_prompt(case: Case, agent, server) -> str:
+    """That of the first route which reads, with no plan to help it."""
+    server.brain = script()
+    server.requests.clear()
+    agent.answer(replace(case.task, effort="low"))
+    return next(
+        (it.evidence for it in map(Seen, server.requests) if it.job in ("Skim", "Read")), ""
+    )
 
 
-def gold_in_first_words(case: Case) -> bool:
-    indexes = [
-        LineIndex(str(n), d.title, lines_of(Source(title=d.title, blocks=[Passage(text=d.text)])))
-        for n, d in enumerate(case.task.documents)
-    ]
-    refs = rank(indexes, case.task.question).refs
-    words = " ".join(indexes[int(key)].lines[line].text for key, line in refs).split()
-    shown = _padded(" ".join(words[:WORDS]))
-    return any(_padded(answer) in shown for answer in case.answers)
+def evidence_is_shown(case: Case, prompt: str) -> bool:
+    """A line of a labelled page, or where no page is labelled, the label's own words."""
+    if case.pages:
+        return bool(set(case.pages) & set(map(int, re.findall(r"(?m)^#.*page (\d+)", prompt))))
+    return any(_letters(answer) in _letters(prompt) for answer in case.answers)
 
 
-def _padded(text: str) -> str:
-    return f" {' '.join(squad_words(text))} "
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", fold(text))
 
 
 def table_is_shown(case: Case, data: Path, agent, server) -> bool:
     """Whether the first reading has all of the answer's table, after a search for the question."""
-    server.brain = script()
-    server.requests.clear()
-    agent.answer(replace(case.task, effort="low"))
+    first_prompt(case, agent, server)
     blind = perception_of(None)
     [source] = read(case.task.files[0] if case.task.files else _its_table(case, data), blind)
     rows = max(source.tables, key=lambda table: len(table.rows)).rows
@@ -53,7 +54,7 @@ def table_is_shown(case: Case, data: Path, agent, server) -> bool:
 def _its_table(case: Case, data: Path) -> Attachment:
     from bs4 import BeautifulSoup
 
-    page = data / "pages" / "files" / case.page_url.rpartition("/")[2]
+    page = tasks_file(data, "pages").parent / "files" / case.page_url.rpartition("/")[2]
     table = BeautifulSoup(page.read_text("utf-8"), "lxml").find("table", class_="wikitable")
     return Attachment("table.html", f'<meta charset="utf-8">{table}'.encode())
 
@@ -77,11 +78,12 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
     data = parser.parse_args().data
     with FakeWeb() as web, tempfile.TemporaryDirectory() as home:
-        for suite in ("passages", "multihop"):
-            some = [c for c in cases(data, suite, web) if set(c.answers) - {"yes", "no"}]
-            print(f"{suite}: gold shown, {sum(map(gold_in_first_words, some))} of {len(some)}")
         options = {"web": web.settings(), "home": home, "specialists": False}
         with scripted(None, context_length=16384, **options) as (agent, server):
+            for suite in ("manuals", "languages", "passages", "multihop"):
+                some = [c for c in cases(data, suite, web) if set(c.answers) - {"yes", "no"}]
+                shown = sum(evidence_is_shown(c, first_prompt(c, agent, server)) for c in some)
+                print(f"{suite}: evidence in the first prompt, {shown} of {len(some)}")
             for suite in ("tables", "pages"):
                 some = cases(data, suite, web)
                 shown = sum(table_is_shown(c, data, agent, server) for c in some)

@@ -18,6 +18,7 @@ from graph.storage import (
     namespace,
     open_thread,
     reading_a_thread,
+    restart_thread,
 )
 from graph.tracing import tracing
 from graph.wiring import build
@@ -61,7 +62,7 @@ class GraphAgent:
                     if not thread:
                         raise
                     say(f"{one_line(task.question, 60)}: {damage} It starts afresh.")
-                    self.forget(thread)
+                    restart_thread(self._assembly.settings, thread)
                     log.clear()
                     return self._run(task, thread, watch, stop, log)
         except SurefootError as error:

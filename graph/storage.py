@@ -116,6 +116,15 @@ def forget_thread(settings: Settings, thread: str) -> None:
         path.with_name(path.name + ending).unlink(missing_ok=True)
 
 
+def restart_thread(settings: Settings, thread: str) -> None:
+    """In Postgres only the steps can be unreadable, as an earlier release's are. The pages stay."""
+    if settings.database_url:
+        with open_thread(settings, thread) as (saver, _):
+            saver.delete_thread(thread)
+    else:
+        forget_thread(settings, thread)
+
+
 def _path(home: Path, thread: str) -> Path:
     return private_folder(home, "checkpoints") / f"{thread}.sqlite"
 

@@ -6,7 +6,7 @@ and powers of ten are dropped, unless the question states one.
 
 import ast
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 
 from surefoot.audit.computations import Premises
@@ -28,8 +28,11 @@ TOLERANCE = Decimal("1e-12")
 class Formula:
     """One expression, with every step written into it. Raises `ToolError` for a bad one."""
 
-    def __init__(self, steps: Sequence[str], premises: Premises) -> None:
-        self._premises = premises
+    def __init__(
+        self, steps: Sequence[str], premises: Premises, known: Collection[str] = ()
+    ) -> None:
+        """`known` names figures that have been found already."""
+        self._premises, self._known = premises, known
         self._defined: dict[str, ast.expr] = {}
         for step in steps:
             name, _, text = (part.strip() for part in step.partition("="))
@@ -86,7 +89,7 @@ class Formula:
     def _step(self, name: str, node: ast.expr) -> ast.expr:
         """A step that only fetches a figure, or makes one up, names an input by its left side."""
         plain = self._plain(node)
-        is_new = isinstance(plain, ast.Name) and not _names(node) & self._defined.keys()
+        is_new = isinstance(plain, ast.Name) and not _names(node) & {*self._defined, *self._known}
         if is_new and isinstance(plain, ast.Name) and name != "answer":
             years = [it for it in plain.id.split("_") if it[-4:].isdigit() and it[-4:] not in name]
             return ast.Name("_".join([name, *years]))

@@ -17,10 +17,16 @@ _DAY = re.compile(r"(\d{4})-\d\d(?:-(\d\d))?")
 
 
 def audit_query(
-    ran: Computation, tree: exp.Expr, column: int, premises: Premises, named: Sequence[Constant]
+    ran: Computation,
+    tree: exp.Expr,
+    column: int,
+    premises: Premises,
+    named: Sequence[Constant],
+    year: str = "",
 ) -> Computation:
     """Adds the lines that it drew on, its assumptions, and any fault or doubt. `column` holds the
-    answer, and `named` are the values in the question that the query should use."""
+    answer, and `named` are the values in the question that the query should use. `year` is
+    the table's only one, if it has just one, which the question need not name."""
     constants = [(it, _constant(it)) for it in tree.find_all(exp.Literal) if _is_data(it)]
     selected = tree.selects[column : column + 1] if isinstance(tree, exp.Query) else []
     selected = selected or [tree]
@@ -33,7 +39,7 @@ def audit_query(
         spells_out(it, ran.value) and not _may_give(node, premises) for node, it in constants
     ):
         fault = "it spells its result out instead of working it out"
-    elif unasked := next(_unasked(tree, premises), ""):
+    elif unasked := next(_unasked(tree, premises, year), ""):
         fault = f"it filters on {unasked}, which the question does not name"
     elif unused := next((it for it in named if not _uses(ran, it)), ""):
         doubt = f"The question names {unused}, and the query does not use it."
@@ -93,7 +99,7 @@ def _ordered(key: exp.Expr, is_descending: bool) -> exp.Ordered:
     return exp.Ordered(this=key, desc=is_descending, nulls_first=False)
 
 
-def _unasked(tree: exp.Expr, premises: Premises) -> Iterator[str]:
+def _unasked(tree: exp.Expr, premises: Premises, year: str) -> Iterator[str]:
     """The numbers and dates in its filters that come from nowhere. 0 and 1 stand for no and yes."""
     for literal in tree.find_all(exp.Literal):
         test, text = literal.find_ancestor(exp.Predicate), str(literal.this)
@@ -105,7 +111,7 @@ def _unasked(tree: exp.Expr, premises: Premises) -> Iterator[str]:
             wanted = [day[1], *([day[2]] if day[2] and isinstance(test, exp.EQ) else [])]
         else:
             wanted = re.findall(r"^%?(-?\d+(?:\.\d+)?)%?$", text)
-        for number in map(Decimal, wanted):
+        for number in (Decimal(it) for it in wanted if it != year):
             is_flag = number in (0, 1) and not day
             if not is_flag and all(number + step not in premises for step in steps):
                 yield text

@@ -63,7 +63,7 @@ def _score(operation: Operation, situation: Situation) -> Score:
     # less likely for the searches before it, so only its patience ends it.
     tried = _on_the_same_material(situation.outcomes) if operation.goal == "candidate" else []
     chance = (NU * operation.prior + sum(tried)) / (NU + len(tried))
-    strikes = _strikes(operation, situation.outcomes)
+    strikes = max(_strikes(operation, situation.outcomes) - operation.is_wanted, Fraction(0))
     # A route that gets one try would give the same reply to another, whatever the effort.
     patience = operation.patience + situation.level.patience * (operation.patience > 1)
     if operation.goal == "candidate":

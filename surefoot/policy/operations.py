@@ -34,6 +34,8 @@ class Operation:
     """Tries with nothing new to go on, after which it can gain nothing."""
     unlocks: "Operation | None" = None
     """The best that becomes possible if it succeeds."""
+    is_wanted: bool = False
+    """It gives the second opinion that the judge asks for, so its first try is no failure."""
 
 
 @dataclass(frozen=True)

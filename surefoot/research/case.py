@@ -54,7 +54,7 @@ class Route:
     run: Callable[["Case", int], AnyAttempt]
     """It is told how often it has been tried on the same material."""
     gives: judge.Opinion | None = None
-    """While the judge wants this kind of opinion, it may be tried once more."""
+    """While the judge wants this kind of opinion, a second try is worth as much as the first."""
 
 
 @dataclass(frozen=True)

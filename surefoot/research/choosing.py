@@ -1,9 +1,11 @@
 """Puts a question's situation to the policy, and carries out what it picks."""
 
+from dataclasses import replace
+
 from surefoot.errors import RunOn
 from surefoot.policy.choice import Situation, decide, out_of_budget
-from surefoot.policy.operations import Operation, Outcome
-from surefoot.research.case import Case
+from surefoot.policy.operations import MODEL_CALL, Operation, Outcome
+from surefoot.research.case import Case, Route
 from surefoot.research.judge import leader
 from surefoot.research.log import (
     AnyAttempt,
@@ -18,12 +20,14 @@ from surefoot.research.log import (
 )
 from surefoot.research.outcome import unanswerable
 
-CHECK = "check"
+CHECK = Operation("check", "verdict", MODEL_CALL, prior=0.9)
+# What seeks evidence opens the way to a candidate, and not yet to a verdict.
+UNLOCKED = {"evidence": Operation("read", "candidate", 0, prior=0.5), "candidate": CHECK}
 
 
 def next_operation(case: Case) -> AnyAttempt | Chosen:
     decision = decide(*_offer(case))
-    if not decision.chosen or decision.chosen.operation == CHECK:
+    if not decision.chosen or decision.chosen.operation == CHECK.name:
         candidate = leader(case.log) if decision.chosen else None
         return Chosen(answer=candidate.best.answer if candidate else None, decision=decision)
     route = next(it for it in case.strategy.routes if it.name == decision.chosen.operation)
@@ -39,21 +43,17 @@ def ran_out(case: Case) -> bool:
     return out_of_budget(*_offer(case))
 
 
+def operation_of(route: Route, cost: int, is_wanted: bool = False) -> Operation:
+    unlocks = UNLOCKED.get(route.goal)
+    return Operation(route.name, route.goal, cost, route.prior, route.patience, unlocks, is_wanted)
+
+
 def _offer(case: Case) -> tuple[list[Operation], Situation]:
-    check = Operation(CHECK, "verdict", case.strategy.call_cost, prior=0.9)
-    # What seeks evidence opens the way to a candidate, and not yet to a verdict.
-    unlocked = {"evidence": Operation("read", "candidate", 0, prior=0.5), "candidate": check}
+    check = replace(CHECK, cost=case.strategy.call_cost)
     # Nothing can be worth more than checking a candidate that the judge is ready for.
     is_ready = leader(case.log) is not None
     operations = [
-        Operation(
-            it.name,
-            it.goal,
-            it.cost(case),
-            it.prior,
-            it.patience + (it.gives == case.wanted),
-            unlocked.get(it.goal),
-        )
+        operation_of(it, it.cost(case), it.gives == case.wanted)
         for it in (() if is_ready or unanswerable(case) else case.strategy.routes)
         if it.applies(case)
     ]

@@ -80,24 +80,24 @@ def is_quoted(words: str, question: str) -> bool:
     return bool(find(words, question) or set() < set(terms(words)) <= set(terms(question)))
 
 
-def _rounding_in(words: str) -> str:
+def rounding_in(words: str) -> str:
     said = " ".join(terms(words))
     return next((it for it in CHANGES if it[0].isdigit() and find(" ".join(terms(it)), said)), "")
 
 
-def ordered_form(sentences: str, quoted: str, models: Session) -> dict[str, Any]:
-    """No request is made for a short order whose `quoted` words spell out a rounding, and which
-    names no other change."""
+def ordered_form(sentences: list[str], quoted: str, models: Session) -> dict[str, Any]:
+    """A rounding that is spelt out is taken as it stands, since a small model may overlook it. No
+    request is made if that is all that the sentences order."""
+    text = " ".join(sentences)
+    stated = [*(it for it in sentences if "?" not in it), quoted]
+    orders = [Order(asking_words=it, change="") for it in stated if rounding_in(it)][:1]
     others = [it for it in CHANGES if not it[0].isdigit()]
-    is_plain = len(sentences.split()) <= PLAIN_WORDS and not any(
-        is_quoted(it, sentences) for it in others
-    )
-    if is_plain and _rounding_in(quoted):
-        return form_of([Order(asking_words=quoted, change="")], sentences)
-    orders = models.ask(
-        "plan", Prompt(INSTRUCTIONS, sentences, EXAMPLES), Changes, 200
-    ).value.orders
-    return form_of(orders, sentences)
+    is_plain = len(text.split()) <= PLAIN_WORDS and not any(is_quoted(it, text) for it in others)
+    if not (orders and is_plain):
+        orders += models.ask(
+            "plan", Prompt(INSTRUCTIONS, text, EXAMPLES), Changes, 200
+        ).value.orders
+    return form_of(orders, text)
 
 
 def form_of(orders: Iterable[Order], question: str) -> dict[str, Any]:
@@ -108,7 +108,7 @@ def form_of(orders: Iterable[Order], question: str) -> dict[str, Any]:
         words, label = order.asking_words, order.change
         name = next((it for it in CHANGES if agree(it, label) or find(it, label)), "")
         # The model quotes better than it labels, and a wrong count changes the value.
-        name = _rounding_in(words) or name
+        name = rounding_in(words) or name
         change = CHANGES.get(name, {})
         if pattern := pattern_in(words):
             change = {"date_pattern": pattern}

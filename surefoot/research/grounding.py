@@ -44,6 +44,7 @@ def is_choice(answer: str, case: Case) -> bool:
 def ground(said: str, cited: Sequence[LineRef], on_view: Sequence[LineRef], case: Case) -> Proposal:
     """If the cited lines lack the answer, any other line `on_view` may hold it."""
     said, library = tidy(said), case.library
+    said = said.lower() if said.lower() in VERDICTS else said
     # A title's aside, as in "Mirage (film)", only tells its source from another.
     if any(said == library.source(key).title for key, _ in on_view):
         said = ASIDE.sub("", said) or said
@@ -108,7 +109,7 @@ def _from_output(
     for ref in (*cited, *on_view):
         ran = case.computations.get(ref[0])
         if ran and agree(in_form(said, [], case), in_form(ran.value, [], case)):
-            return computed(ran, case)
+            return computed(ran, case).model_copy(update={"is_retold": True})
     for ran in filter(None, (case.computations.get(key) for key, _ in cited)):
         if ran.fault or (find(said, ran.code) and not find(said, case.task.question)):
             why = ran.fault or "it spells the answer out"

@@ -47,8 +47,13 @@ def leader(log: Log) -> Candidate | None:
 
 def wanted(log: Log) -> Opinion:
     """The kind of opinion that would settle the likeliest candidate."""
+    readings = sum(it.proposal.is_worked_out for it in records(log, Proposed))
     for candidate in candidates(log):
         best = candidate.best
+        # A small model reasons better in words than in Python, so one reading that differs from a
+        # program is worth a second.
+        if best.computation and best.computation.language == "python" and readings == 1:
+            return "reading"
         if candidate.reason in (Reason.UNCONFIRMED, Reason.DISPUTED):
             is_computed = best.computation and not best.computation.doubt
             return "computation" if is_computed else "reading"
@@ -64,7 +69,7 @@ def _by_value(log: Log) -> list[list[Proposal]]:
         if (group := next(same, None)) is None:
             groups.append(group := [])
         # Citing one output twice is no second opinion.
-        if not proposal.computation or all(it.computation != proposal.computation for it in group):
+        if not proposal.is_retold or all(it.computation != proposal.computation for it in group):
             group.append(proposal)
     return groups
 

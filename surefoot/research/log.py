@@ -56,6 +56,8 @@ class Proposal(Record):
     fault: str = ""
     """Why nothing grounds it."""
     is_ambiguous: bool = False
+    is_retold: bool = False
+    """The model only repeated the output of code that had run before."""
     is_worked_out: bool = False
     """The model reasoned its way here over all of the data, so it can confirm a computation."""
     confidence: float = 1.0

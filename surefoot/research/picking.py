@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any, Literal, TypeVar
 
 from pydantic import create_model
@@ -15,10 +16,12 @@ from surefoot.sources.statements import Figure, Figures, words, years_in
 CONFIRMED_ROWS, TABLES, TABLE_ROWS = 3, 8, 45
 POSSIBLE = 0.2
 """How well a label must match a name to be put to the model."""
-EVEN, CLEAR = 0.5, 0.75
-"""The chance of yes that a row needs, and that at which no further row is tried."""
+EVEN = 0.5
+"""The chance of yes that a row needs."""
 LABEL_CHARACTERS = 70
 ABBREVIATION_LETTERS = 5
+CLOSE = 0.75
+"""The share of its letters that a misspelt word keeps."""
 READER = "You read reports."
 # Offered a list of similar labels, a 3B model picks by position. Singly, it tells them apart.
 CONFIRM = 'A report has a row "{}". Is that the figure for "{}" as a whole? Reply Yes or No.'
@@ -44,6 +47,7 @@ class Picker:
     def __init__(self, figures: Figures, known: Sequence[Input], case: Case) -> None:
         """`known` are those of an earlier formula, which need not be picked again."""
         self._figures, self._case = figures, case
+        self._chances: dict[str, float] = {}
         cells = {(it.ref, it.column): it for it in figures.every}
         self._rows = {_item(it.name): cells[it.line, it.column] for it in known}
         self._signs = {
@@ -71,33 +75,31 @@ class Picker:
 
     def _row(self, name: str, periods: list[set[str]], *, is_the_answer: bool) -> Figure:
         """One with a column for each of the periods."""
-        wanted, in_full = self._spellings(name)
+        wanted, in_full = self._spellings(self._figures.without_subject(name))
         first, *others = (self._figures.ranked(in_full, it) for it in periods)
         complete = [{id(it.table) for _, it in ranked} for ranked in others]
         ranked = [it for it in first if all(id(it[1].table) in tables for tables in complete)]
         if ranked and ranked[0][0] == 1 and wanted == in_full:
             return ranked[0][1]
-        chances = []
-        likely = [it for match, it in ranked if match >= POSSIBLE]
-        for figure in _labelled(likely, CONFIRMED_ROWS).values():
-            chances.append((self._chance(figure, wanted), figure))
-            if chances[-1][0] >= CLEAR:
+        likely = _labelled([it for match, it in ranked if match >= POSSIBLE], CONFIRMED_ROWS)
+        for figure in likely.values():
+            if self._chance(figure, in_full) >= EVEN:
                 return figure
         if ranked:
             # No label has the name's words, as "sales" lacks "revenue", so a whole table is shown.
+            # The name is given as asked, in case it was spelt out wrongly.
             figure = self._from_a_table([it for _, it in ranked], wanted, is_the_answer)
-            is_rejected = any(it.label == figure.label and chance < EVEN for chance, it in chances)
-            if is_the_answer and not is_rejected:
-                return figure  # The validator will see it beside the question.
-            chances.append((self._chance(figure, wanted), figure))
-        chance, best = max(chances, key=lambda it: it[0], default=(0, None))
-        if not best or chance < EVEN:
-            raise ToolError(f"No table has {name}.")
-        return best
+            # It is taken if the ranking had it first too, or if the validator is yet to see it.
+            if is_the_answer or figure.label in [it.label for it in likely.values()][:1]:
+                return figure
+            if any(self._chance(figure, it) >= EVEN for it in (in_full, wanted)):
+                return figure
+        raise ToolError(f"No table has {name}.")
 
     def _spellings(self, name: str) -> tuple[str, str]:
         """The name in words, with any abbreviation as the question writes it, and then in full."""
-        wanted = " ".join(it for it in name.split("_") if not years_in(it) and it.lower() != "fy")
+        parts = (it for it in name.split("_") if not years_in(it) and it.lower() != "fy")
+        wanted = " ".join(map(self._mended, parts))
         is_short = any(
             len(it) <= ABBREVIATION_LETTERS and it.isalpha() and not self._figures.knows(it)
             for it in words(wanted)
@@ -111,14 +113,25 @@ class Picker:
         prompt = Prompt(READER, SPELL_OUT.format(wanted))
         return wanted, self._case.models.write("research", prompt, 20).strip()
 
+    def _mended(self, word: str) -> str:
+        """A word that no label has may be a slip for one of the question's."""
+        asked = re.findall(r"\w+", self._case.topic.lower())
+        is_known = all(map(self._figures.knows, words(word)))
+        return word if is_known else [*get_close_matches(word, asked, 1, CLOSE), word][0]
+
     def _chance(self, figure: Figure, wanted: str) -> float:
-        prompt = Prompt(READER, CONFIRM.format(figure.label[:LABEL_CHARACTERS], wanted))
-        return self._case.models.chance_of_yes("validate", prompt) or 0
+        text = CONFIRM.format(figure.label[:LABEL_CHARACTERS], wanted)
+        if text not in self._chances:
+            chance = self._case.models.chance_of_yes("validate", Prompt(READER, text))
+            self._chances[text] = chance or 0
+        return self._chances[text]
 
     def _from_a_table(self, figures: list[Figure], wanted: str, is_the_answer: bool) -> Figure:
         tables = sorted(
             {id(it.table): it.table for it in figures}.values(), key=self._figures.merit
         )
+        # A formula's inputs may stand in tables that the question calls by other names.
+        tables = [it for it in tables if is_the_answer and self._figures.is_named(it)] or tables
         titled = {self._figures.title(it): it for it in tables[-TABLES:]}
         context = f"{self._case.topic}\n" * is_the_answer
         question = f'{context}Which of these tables gives "{wanted}"?'

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from surefoot.errors import BadReply, RunOn
 from surefoot.models.session import Prompt, Session
 from surefoot.research.case import Case
-from surefoot.research.format_orders import is_quoted, ordered_form
+from surefoot.research.format_orders import is_quoted, ordered_form, rounding_in
 from surefoot.research.log import Plan, Planned
 from surefoot.results import Task
 from surefoot.sources.lines import sentences
@@ -102,8 +102,8 @@ def _form(outline: Outline, kind: AnswerKind, task: Task, models: Session) -> Fo
         "unabbreviated": task.benchmark and kind in ("name", "phrase", "list"),
     }
     # "Answer in USD millions" says no more than the unit does.
-    orders = _orders(outline.write, task) if kind != "essay" else ""
-    if len(set(terms(orders)) - set(terms(unit))) > bool(unit):
+    orders = _orders(outline.write, task) if kind != "essay" else []
+    if orders := [it for it in orders if len(set(terms(it)) - set(terms(unit))) > bool(unit)]:
         fields |= ordered_form(orders, outline.write, models)
     if scale := next((word for word in terms(unit) if word in SCALES), ""):
         words = "; ".join(filter(None, [fields.get("words"), scale]))
@@ -111,12 +111,16 @@ def _form(outline: Outline, kind: AnswerKind, task: Task, models: Session) -> Fo
     return Form(**fields)
 
 
-def _orders(words: str, task: Task) -> str:
+def _orders(words: str, task: Task) -> list[str]:
     """The sentences that may say how to write the answer."""
-    every = list(sentences(task.question))
-    start = next((n for n, it in enumerate(every) if is_quoted(words, it)), len(every))
-    if len(every) > 1 and task.benchmark:
-        start = 0
-    elif len(every) > 1 and "?" not in every[-1] and len(every[-1].split()) <= SHORT_ORDER:
-        start = min(start, len(every) - 1)
-    return " ".join(every[start:])
+    *earlier, last = every = list(sentences(task.question)) or [""]
+    if earlier and task.benchmark:
+        return every
+    is_closing = bool(earlier) and "?" not in last and len(last.split()) <= SHORT_ORDER
+    return [
+        it
+        for it in every
+        if is_quoted(words, it)
+        or ("?" not in it and rounding_in(it))
+        or (is_closing and it == last)
+    ]

@@ -77,7 +77,7 @@ def _conclusion(reasoning: str, view: View, case: Case) -> str:
     words = len(said.split())
     is_quoted = words <= SHORT_WORDS and find(said, view.text(numbered=False))
     if said and (words <= 2 or is_quoted or quantity(said) or case.plan.kind == "list"):
-        return said.lower() if said.lower() in ("yes", "no") else said
+        return said
     if not (last := said or " ".join(list(sentences(reasoning))[-3:])):
         return ""
     prompt = Prompt(SHORTEN, f"Question: {case.task.question}\nReply: {last}", SHORTENED)

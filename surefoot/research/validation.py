@@ -13,6 +13,8 @@ from surefoot.sources.view import View
 STRICT = "Be strict."
 # Asked after the evidence and with no examples, this tells a near miss from an answer best.
 SUPPORTS = "Does the evidence say so, with every detail of the question matching? Reply Yes or No."
+# Asked whether the evidence supports a "no", a model counts silence as support.
+DENIES = "Does the evidence contradict this, rather than just not mention it? Reply Yes or No."
 VARIES = Prompt(
     "Say whether the number, as the code uses it, could be different at another time, in another"
     " place or in another case. A factor between two units of measure never is. Reply Yes or No.",
@@ -124,5 +126,6 @@ def _must_be_no(chance: float | None, feedback: str, check: str) -> Verdict:
 
 
 def _chance(evidence: str, answer: str, case: Case) -> float | None:
-    asked = f"Evidence:\n{evidence}\n\nQuestion: {case.topic}\nProposed answer: {answer}"
-    return case.models.chance_of_yes("validate", Prompt(STRICT, f"{asked}\n\n{SUPPORTS}"))
+    job = f"\n{DENIES}" if answer == "no" else f"Proposed answer: {answer}\n\n{SUPPORTS}"
+    prompt = Prompt(STRICT, f"Evidence:\n{evidence}\n\nQuestion: {case.topic}\n{job}")
+    return case.models.chance_of_yes("validate", prompt)

@@ -38,7 +38,7 @@ def excerpt(
     on_page = [ref for key in ids[:LEADERS] for ref in library.page(key, page)] if page else []
     is_short = len(library.fit(on_page, int(tokens * PAGE_SHARE))) == len(on_page)
     on_page = on_page if is_short else [*filter(set(on_page).__contains__, ranked), *on_page]
-    opening = list(islice(library.in_order(ids), 40)) if len(ids) == 1 else []
+    opening = list(islice(library.in_order(ids), 40)) if len(ids) == 1 and not on_page else []
     wanted = [
         *first,
         *library.fit(on_page, int(tokens * PAGE_SHARE)),

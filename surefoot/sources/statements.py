@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from math import log
 
 from surefoot.sources.library import Library
@@ -28,10 +29,15 @@ WHOLE_WEIGHT = 0.7
 AROUND_WEIGHT = 0.5
 """For a word that is in a figure's header or section, and not in its label."""
 TITLE_CHARACTERS = 70
+COVER = 40
+"""Lines."""
 
 _FIGURE = re.compile(
     r"([-−–(]?) ?[$€£¥]? ?([-−(]?)((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?\)? ?%?\)?"
 )
+_DOT_GROUP = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)")
+_DECIMAL_DOT = re.compile(r"\d\.(?:\d\d?|\d{4,})(?!\d)|(?<!\d)0\.\d|\d,\d{3}[,.]\d")
+_DECIMAL_COMMA = re.compile(r"\d,\d\d?(?!\d)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _ASIDE = re.compile(r"\([^()]{12,}\)")
 
@@ -93,6 +99,10 @@ def has_figures(table: Table) -> bool:
     if len(table.rows) > MAX_ROWS or not any(table.columns[1:]):
         return False
     cells = [str(cell) for row in table.rows for cell in row[1:] if cell != ""]
+    # Where a dot may mark thousands, only a query is tried on each reading.
+    text = " | ".join(cells)
+    if (_DOT_GROUP.search(text) or _DECIMAL_COMMA.search(text)) and not _DECIMAL_DOT.search(text):
+        return False
     return 2 * sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) > len(cells)
 
 
@@ -116,6 +126,8 @@ class Figures:
         tables = {id(it.table): it.table for it in self.every}
         self._parts = Counter(part for it in tables.values() for part in set(_parts(it)))
         self._tables = _table_merits({key: self.title(it) for key, it in tables.items()}, question)
+        self._asked = words(question)
+        self._subject = _subject(library, ids, question)
         self._repeats = Counter(size for size, _ in {(it.size, id(it.table)) for it in self.every})
 
     def ranked(self, name: str, periods: set[str]) -> list[tuple[float, Figure]]:
@@ -140,6 +152,21 @@ class Figures:
             return match * (1 + self.merit(figure.table) + repeats + whole)
 
         return [(match, it) for match, it, _ in sorted(matched, key=lambda it: -score(*it))]
+
+    def without_subject(self, name: str) -> str:
+        """Whom the document is about tells no row, unless some figure has all of the name."""
+        wanted = words(name) - years_in(name) - {"fy"}
+        if not wanted & self._subject or any(
+            wanted <= self._words[it.label] | self._words[it.header] | self._words[it.section]
+            for it in self.every
+        ):
+            return name
+        return "_".join(it for it in name.split("_") if not set() < words(it) <= self._subject)
+
+    def is_named(self, table: Table) -> bool:
+        """Whether the question has most of its title."""
+        parts = map(words, self.title(table).split(", "))
+        return any(2 * len(it & self._asked) >= max(len(it), 4) for it in parts)
 
     def knows(self, word: str) -> bool:
         """Whether some label has it."""
@@ -169,6 +196,15 @@ class Figures:
         if not (shared := weight(wanted & label) + AROUND_WEIGHT * weight(wanted & around - label)):
             return 0.0
         return shared / weight(wanted) * (0.6 + 0.4 * weight(wanted & label) / (weight(label) or 1))
+
+
+def _subject(library: Library, ids: Sequence[str], question: str) -> set[str]:
+    """The question's names that stand in the documents' titles or first lines."""
+    names = words(" ".join(it for it in question.split()[1:] if not it.islower()))
+    lines = [library.line(ref) for key in ids for ref in islice(library.in_order([key]), COVER)]
+    cover = [it.text for it in lines if it.kind == "text"]
+    names &= words(" ".join([*cover, *(library.source(key).title for key in ids)]))
+    return {it for it in names if not it.isdigit()}
 
 
 def _parts(table: Table) -> list[str]:

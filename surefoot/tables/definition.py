@@ -94,8 +94,8 @@ class Definition:
 
 
 def short_names(table: Stack) -> dict[str, str]:
-    """By each column's own name. A header that is a sentence, as in a survey, keeps only its telling
-    words: a small model loses its way among long names that all begin alike."""
+    """By each column's own name. A header that is a sentence, as in a survey, keeps only its
+    telling words: a small model loses its way among long names that all begin alike."""
     short = {}
     for column in table.columns:
         words = [

@@ -79,10 +79,11 @@ def run(arguments: Arguments, work: Workspace, view: View) -> Observation:
         other_values=others,
         warnings=found.warnings,
     )
-    named = [
-        it for stack in stacks[:1] for it in _named(stack, tables[stack.name].origin, sql, work)
-    ]
-    seen = observed(audit_query(ran, tree, value.column, premises(view, work), named), work)
+    named, years = (
+        _named(stacks[0], tables[stacks[0].name].origin, sql, work) if stacks else ([], [])
+    )
+    year = years[0] if len(years) == 1 else ""
+    seen = observed(audit_query(ran, tree, value.column, premises(view, work), named, year), work)
     return replace(seen, remarks=[*filter(None, [misfit]), *seen.remarks])
 
 
@@ -100,21 +101,23 @@ def _tie(tree: "exp.Expr", column: int, work: Workspace) -> str:
     return f"There is a tie, which takes in {' and '.join(sorted(winners[0] ^ winners[1]))}."
 
 
-def _named(table: Stack, origin: str, sql: str, work: Workspace) -> list[Constant]:
+def _named(
+    table: Stack, origin: str, sql: str, work: Workspace
+) -> tuple[list[Constant], list[str]]:
     """The question's numbers, and the names in it that stand in some rows and not in others. Those
-    that the table's own title or header has may be about all of it."""
+    that the table's own title or header has may be about all of it. Then the table's years."""
     question = work.topic
     title = " ".join([origin, *(it.header for it in table.columns)]).casefold()
     columns = [set(islice(table.data(it.name), ROWS_SEARCHED)) for it in table.columns]
     cells = {cell for column in columns if len(column) > 1 for cell in column}
-    has_years = any(map(_YEAR.search, cells))
+    years = [*{year for cell in cells for year in _YEAR.findall(cell)}]
     named: list[Constant] = [
         abs(number.value)
         for number in numbers_in(question)
         if (text := question[number.start : number.end]).casefold() not in title
         and number.value > 1
         and text[0].isdigit()
-        and (has_years or not _YEAR.fullmatch(text))
+        and (years or not _YEAR.fullmatch(text))
     ]
     # A lone word in lower case, such as "average", may be a cell only by chance, unless it is one
     # of a column that the query reads.
@@ -132,7 +135,7 @@ def _named(table: Stack, origin: str, sql: str, work: Workspace) -> list[Constan
         is_name = len(span) > 1 or (len(name) > 3 and (name[0].isupper() or name in read))
         if is_name and name.casefold() in folded and name.casefold() not in title:
             named.append(name)
-    return named
+    return named, years
 
 
 TOOL = Tool(

@@ -15,7 +15,7 @@ from tests.standins.brains import discerning, form, lying, plan, script, yes
 from tests.standins.scholar import call, final, reading, scholar
 
 SENSES = ("completion", "vision", "audio")
-ALONE = {"Sorting": "puzzle", "Check": discerning}
+ALONE = {"Sorting": "puzzle", "Check": discerning, "Remembers": yes(0)}
 
 
 def solve(question, brain, *files, **options):
@@ -26,7 +26,7 @@ def solve(question, brain, *files, **options):
 
 
 def test_reversed_text():
-    brain = script(Outline=plan(approach="solve"), Read="Answer: hot", **ALONE)
+    brain = script(Outline=plan(), Read="Answer: hot", **ALONE)
     result = solve("Name the opposite of cold. One word will do."[::-1], brain)
     assert (result.answer, result.basis) == ("hot", "derived")
 
@@ -36,7 +36,7 @@ def test_a_table_in_the_question_checked_exhaustively():
         "rows = dict(zip('pqr', ['q p r'.split(), 'p q q'.split(), 'r r p'.split()]))\n"
         "print(', '.join(x for n, x in enumerate(rows) if rows[x][n] != x))"
     )
-    brain = script(Outline=plan("list", "calculate"), Program=code, Read="Answer: p, r", **ALONE)
+    brain = script(Outline=plan("list"), Program=code, Read="Answer: p, r", **ALONE)
     question = "Rows of x#y over p q r:\np: q p r\nq: p q q\nr: r r p\nList each x with x#x not x."
     result = solve(question, brain)
     assert (result.answer, result.basis) == ("p, r", "computed")
@@ -44,7 +44,7 @@ def test_a_table_in_the_question_checked_exhaustively():
 
 def test_a_list_to_classify_and_sort():
     brain = script(
-        Outline=plan("list", "solve"),
+        Outline=plan("list"),
         Changes=form("in alphabetical order", "ascending"),
         Read="Answer: wren,heron,crow",
         **ALONE,
@@ -55,7 +55,7 @@ def test_a_list_to_classify_and_sort():
 
 def test_a_word_problem_after_an_error_that_the_model_mends():
     brain = script(
-        Outline=plan("number", "calculate"),
+        Outline=plan("number", write="to two decimals"),
         Changes=form("to two decimals", "2 decimals"),
         Program=lambda seen: "print(17 * 2.5)" if "NameError" in seen.text else "print(17 * price)",
         Read="Answer: $42.50",
@@ -105,7 +105,7 @@ def test_an_attached_program_is_run_not_guessed():
     )
 
     def run_it(seen):
-        name = re.search(r"Files in the folder: (\S+)\. ", seen.text)[1]
+        name = re.search(r"Scripts in the folder: (\S+)\. ", seen.text)[1]
         return f"import runpy; _ = runpy.run_path('{name}', run_name='__main__')"
 
     brain = script(Program=run_it, Read="Answer: 385", Check=yes(1))
@@ -120,7 +120,7 @@ def test_a_workbook_is_summed_whole_and_without_its_total_row():
     book.active.append(["Total", "", "$360,080.00"])
     book.save(buffer := io.BytesIO())
     brain = script(
-        Outline=plan("number", "calculate", "USD"),
+        Outline=plan("number", "USD", "with two decimal places"),
         Changes=form("with two decimal places", "2 decimals"),
         Query="```sql\nSELECT sum(takings) FROM t1 WHERE kind != 'drink'\n```",
         Check=yes(1),

@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from surefoot.results import Attachment, Task
-from surefoot.values.matching import find
 from tests.standins.agent import answer, operations, scripted, task
 from tests.standins.brains import Seen, faithful, lying, plan, saying, script, turn, yes
 from tests.standins.ollama import HttpStatus, Stall
@@ -36,8 +35,26 @@ def test_no_invented_value_is_returned_whatever_words_the_question_has():
             texts, files = FACTS * (material == "text"), (HERONS,) * (material == "table")
             result = agent.answer(task(question, *texts, files=files))
             assert result.status != "failed", result.reason
-            stated = [*texts, *(file.data.decode() for file in files)]
-            assert result.answer is None or any(find(result.answer, text) for text in stated)
+            stated = " ".join([*texts, *(file.data.decode() for file in files)])
+            assert set(words(result.answer or "")) <= set(words(stated))
+
+        holds()
+
+
+def words(text):
+    return re.findall(r"\w+", text.lower())
+
+
+def test_a_value_that_the_material_states_is_returned_and_its_near_miss_is_not():
+    with scripted(None) as (agent, server):
+
+        @settings(max_examples=12, suppress_health_check=list(HealthCheck))
+        @given(st.from_regex(r"[A-Z][aeiou][b-d]{2,5}o", fullmatch=True), st.integers(100, 9999))
+        def holds(name, number):
+            asked = task("Which is it?", f"The keeper {name} counted {number} herons.", *FACTS)
+            for said, is_stated in ((name, 1), (number, 1), (name[:-1], 0), (number * 10 + 1, 0)):
+                server.brain = script(Skim=f"Answer: {said}", Check=yes(1))
+                assert agent.answer(asked).answer == (str(said) if is_stated else None)
 
         holds()
 
@@ -51,9 +68,9 @@ def test_an_inference_that_is_approved_without_its_premises_is_refused():
     assert (result.answer, result.best_guess) == (None, "Zanzibar")
 
 
-def test_an_easy_question_takes_four_calls_and_code_copies_the_citation():
+def test_an_easy_question_takes_three_calls_and_code_copies_the_citation():
     result = answer(faithful, task(PERU, *FACTS))
-    assert (result.answer, result.basis, result.usage.calls) == ("Lima", "quoted", 4)
+    assert (result.answer, result.basis, result.usage.calls) == ("Lima", "quoted", 3)
     assert [(e.text, e.locator, e.marks) for e in result.evidence] == [
         (FACTS[0], "Document 1", [(0, 4)])
     ]
@@ -90,16 +107,13 @@ def test_a_validator_that_always_rejects_ends_it_after_three_rounds():
     assert result.best_guess == "Lima"
 
 
-def test_a_rejected_candidate_is_checked_again_only_with_more_support():
+def test_a_rejected_candidate_is_not_checked_again_on_the_same_line():
     def stubborn(body):
         seen = Seen(body)
         return saying(seen, "" if seen.job == "Check" else "Lima", [1])
 
     result = answer(stubborn, task(PERU, FACTS[0]))
-    supports = [
-        re.search(r"Support (\S+);", s.details[-1])[1] for s in result.trace if s.node == "validate"
-    ]
-    assert result.status == "abstained" and supports == sorted(set(supports))
+    assert (result.status, operations(result).count("validate")) == ("abstained", 1)
 
 
 @pytest.mark.parametrize("budget", [None, 12, 3, 1])
@@ -119,15 +133,13 @@ def test_a_model_that_goes_in_circles_abstains_within_budget(budget, varies):
 
 @pytest.mark.parametrize(("reply", "cause"), [(yes(0.6), "unsure"), ("Maybe.", "rejected")])
 def test_a_check_that_is_unsure_or_cannot_be_made_leaves_a_guess(reply, cause):
-    brain = script(Skim={"answer": "Lima", "lines": [1]}, Check=reply)
+    brain = script(Skim="Answer: Lima", Check=reply)
     result = answer(brain, task(PERU, *FACTS))
     assert (result.answer, result.cause, result.best_guess) == (None, cause, "Lima")
 
 
 def test_validation_sees_short_material_whole_and_none_of_the_reasoning():
-    brain = script(
-        Outline=plan(approach="link"), Read="PRIVATE THOUGHT [1].\nAnswer: Lima", Check=yes(1)
-    )
+    brain = script(Outline=plan(), Read="PRIVATE THOUGHT [1].\nAnswer: Lima", Check=yes(1))
     with scripted(brain) as (agent, server):
         assert agent.answer(task(PERU, *FACTS)).answer == "Lima"
     assert not any(body.get("tools") for body in server.requests)

@@ -198,9 +198,7 @@ def test_a_chain_of_eight_hops_across_languages_with_a_wrong_plan(web):
     every_hop = ".*".join(f"(?=.*{name} (?:uczył|taught))" for name in names[:-1]).replace(
         ").*(", ")("
     )
-    brain = scholar(
-        *habits, check=rf"\A{every_hop}.*Hestia taught (\w+)", Outline=plan("date", "calculate")
-    )
+    brain = scholar(*habits, check=rf"\A{every_hop}.*Hestia taught (\w+)", Outline=plan("date"))
     result = solve(
         web, "Going from teacher to pupil eight times from Abara, whom do you reach?", brain
     )

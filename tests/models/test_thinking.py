@@ -7,9 +7,9 @@ import pytest
 
 from surefoot.models.schema import flat_schema
 from surefoot.models.session import Prompt, Session
-from surefoot.research.asked_form import Changes
+from surefoot.research.format_orders import Changes
 from surefoot.research.planning import Outline
-from surefoot.research.routes import agent_turn, hop, search, skim
+from surefoot.research.routes import agent_turn, figures, hop, query_form, search
 from surefoot.stop import Stop
 from surefoot.tools.toolbox import TOOLS
 from tests.models.test_session import GOOD, ask
@@ -57,9 +57,9 @@ def test_a_403_for_log_probabilities_is_not_taken_for_a_bad_key(backends, ollama
 
 def test_every_schema_keeps_its_order_on_a_server_that_sorts_keys():
     turn = agent_turn._schema(TOOLS)
-    for schema in map(
-        flat_schema, (Outline, Changes, skim.Skim, hop.WebHop, search.Searches, turn)
-    ):
+    form = query_form._schema(("b", "a"))
+    models = (Outline, Changes, figures.Calculation, form, hop.WebHop, search.Searches, turn)
+    for schema in map(flat_schema, models):
         assert list(schema["properties"]) == sorted(schema["properties"])
     for action in flat_schema(turn)["properties"]["next"]["anyOf"]:
         assert min(action["properties"]) == next(iter(action["properties"])) == "action"

@@ -50,7 +50,9 @@ def test_thinking_that_never_ends_gives_way_to_a_plain_reply():
 
 def test_a_last_guess_is_formatted_like_an_answer_and_never_becomes_one():
     brain = script(Guess="Answer: Lima.", Changes=form("in capitals", "upper case"), Check=yes(1))
-    result = answer(brain, task(f"{PERU} Write it in capitals.", "Lima is the capital of Peru."))
+    result = answer(
+        brain, task(f"{PERU} Write it in capitals.", "Lima is the capital of Peru.", benchmark=True)
+    )
     assert (result.answer, result.best_guess, result.cause) == (None, "LIMA", "no_evidence")
     assert operations(result)[-2:] == ["guess", "stop"]
 

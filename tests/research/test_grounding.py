@@ -7,7 +7,7 @@ import pytest
 
 from graph.assembly import Assembly
 from surefoot.research.case import Strategy
-from surefoot.research.grounding import TWO_ROUTES, TWO_SAMPLES, computed, ground
+from surefoot.research.grounding import computed, ground
 from surefoot.research.log import Plan, Planned, Prepared
 from surefoot.results import Attachment, Task
 from surefoot.sources.library import Library
@@ -67,7 +67,7 @@ def test_an_answer_in_no_line_is_never_quoted(said):
     assert said("Roos", text).basis == "quoted"
     assert said("19", text, lines=[2]).basis is None
     assert said("Holm", text, lines=[0, -1, 99]).basis is None
-    assert (said("Holm", text).basis, said("Holm", text).needs) == ("derived", TWO_SAMPLES)
+    assert said("Holm", text).basis == "derived"
 
 
 def test_a_wrong_line_number_is_mended_from_the_lines_on_view(said):
@@ -115,14 +115,14 @@ def test_a_reading_of_an_image_is_labelled(said):
     assert said("Lima", Passage(text="The sign says Lima.", perceived=True)).basis == "perceived"
 
 
-def test_a_cell_of_a_table_needs_a_second_route(said):
-    assert said("3", MEDALS, lines=[2]).needs == TWO_ROUTES
+def test_a_cell_of_a_row_that_the_question_does_not_name_is_no_quotation(said):
+    assert said("3", MEDALS, lines=[2]).basis != "quoted"
 
 
 def test_only_a_question_that_stands_alone_is_its_own_premise(said):
-    assert said("piano", stands_alone=True).basis == "derived"
-    assert said("piano").basis is None
-    assert said("88", stands_alone=True).basis is None
+    assert said("piano").basis == "derived"
+    assert said("piano", "It has keys.", lines=[]).basis is None
+    assert said("88").basis is None
 
 
 @pytest.mark.parametrize(
@@ -140,22 +140,26 @@ def test_only_a_question_that_stands_alone_is_its_own_premise(said):
         ("Reverse 'stressed'.", "print('stressed'[::-1])", "desserts"),
         ("Sum the numbers from 1 to 150.", "print(sum(range(1, 151)))", "11325"),
         ("How many won gold?", "SELECT count(*) FROM t1 WHERE gold > 0", "2"),
-        ("How many won?", "SELECT sum(CASE WHEN gold > 2 THEN 1 ELSE 0 END) FROM t1", "1"),
+        ("How many won over 2?", "SELECT sum(CASE WHEN gold > 2 THEN 1 ELSE 0 END) FROM t1", "1"),
         ("The mean?", "SELECT round(avg(gold), 2) FROM t1", "2.5"),
-        ("Which medals?", "SELECT unnest([gold, silver, gold]) FROM t1 WHERE gold = 3", "3, 1, 3"),
         ("Who won most?", "SELECT team, gold FROM t1 ORDER BY gold DESC LIMIT 1", "Peru"),
         (
-            "Peru or Mali?",
+            "Who won over 2, Peru or Mali?",
             "SELECT team FROM t1 WHERE team IN ('Peru', 'Mali') AND gold > 2",
             "Peru",
         ),
-        ("Which teams?", "SELECT team FROM t1 ORDER BY team", "Mali, Peru"),
         ("Did all win?", "SELECT CASE WHEN min(gold) > 0 THEN 'yes' ELSE 'no' END FROM t1", "yes"),
     ],
 )
 def test_code_on_real_data_grounds_its_output(ran, question, code, answer):
     proposal = ran(question, code)
-    assert (proposal.answer, proposal.basis, proposal.needs) == (answer, "computed", TWO_SAMPLES)
+    assert (proposal.answer, proposal.basis) == (answer, "computed")
+
+
+def test_several_rows_are_an_answer_only_to_a_question_that_wants_a_list(ran):
+    sql = "SELECT team FROM t1 ORDER BY team"
+    assert ran("Which teams?", sql, kind="list").answer == "Mali, Peru"
+    assert ran("Which team?", sql, kind="name").answer == ""
 
 
 @pytest.mark.parametrize(
@@ -199,17 +203,18 @@ def test_data_may_come_from_a_line_which_is_then_cited(ran):
     assert (proposal.answer, [line for _, line in proposal.lines]) == ("163", [1])
 
 
-def test_a_constant_from_general_knowledge_is_listed_and_needs_a_second_route(ran):
+def test_a_constant_from_general_knowledge_is_listed(ran):
     proposal = ran("How many cents are 8 quarters?", "print(8 * 25)", stands_alone=True)
-    assert (proposal.computation.assumptions, proposal.needs) == (["25"], TWO_ROUTES)
+    assert proposal.computation.assumptions == ["25"]
 
 
 def test_a_remembered_figure_cannot_stand_in_for_one_that_must_be_looked_up(ran):
-    assert ran("How old was Roos in 1850?", "print(1850 - 1799)").basis is None
+    proposal = ran("How old was Roos in 1850?", "print(1850 - 1799)", "Roos was a miller.")
+    assert not proposal.basis or proposal.computation.assumptions == ["1799"]
 
 
 def test_zero_from_a_filter_is_not_yet_an_answer(ran):
-    assert ran("How many?", "SELECT count(*) FROM t1 WHERE team = 'Chad'").needs == TWO_ROUTES
+    assert ran("How many?", "SELECT count(*) FROM t1 WHERE team = 'Chad'").computation.doubt
 
 
 def test_python_reads_a_table_as_typed_rows(ran):

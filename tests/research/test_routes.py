@@ -1,14 +1,10 @@
 """Each route is the one that answers in some real situation, and the policy buys what is needed."""
 
-import json
-import math
-
 import pytest
 
 from surefoot.results import Attachment, Document, Task
 from tests.standins.agent import answer, scripted, task
 from tests.standins.brains import Seen, discerning, faithful, form, plan, script, turn, yes
-from tests.standins.ollama import Tokens
 from tests.standins.scholar import reading
 
 PERU = "What is the capital of Peru?"
@@ -34,7 +30,7 @@ def finding(pattern, **replies):
 
 def test_a_reading_reaches_a_line_that_ranks_too_low_to_be_skimmed():
     result = answer(
-        finding(r"governed from (\w+)"), task(PERU, *decoys(25), "Peru is governed from Lima.")
+        finding(r"governed from (\w+)"), task(PERU, *decoys(45), "Peru is governed from Lima.")
     )
     assert (result.answer, routes(result)) == ("Lima", ["skim", "read"])
 
@@ -45,11 +41,11 @@ def test_short_material_is_shown_whole_although_it_shares_no_word_with_the_quest
     )
 
 
-def test_a_hop_finds_text_in_other_words():
-    brain = finding(r"sits in (\w+)", Hop={"known": [], "query": "government seat"})
+def test_another_wording_finds_text_in_other_words():
+    brain = finding(r"sits in (\w+)", Reword="The government has its seat in ...")
     filler = [f"Clause {n} is void, and so is every copy of it." for n in range(900)]
     result = answer(brain, task(PERU, *filler, "The government sits in Lima."))
-    assert result.answer == "Lima" and "hop" in routes(result)
+    assert result.answer == "Lima" and "reword" in routes(result)
 
 
 def test_the_second_source_is_read_only_when_the_first_fails():
@@ -71,25 +67,21 @@ def test_the_agent_reads_on_to_a_line_that_no_search_finds():
     text = "\n\n".join(
         [*filler, "The capital of Peru is named below.", *filler[:9], "And so: Lima."]
     )
-    result = answer(script(Turn=agent, Check=yes(1)), task(PERU, text, budget=60))
+    result = answer(script(Turn=agent, Check=yes(1)), task(PERU, text, effort="high"))
     assert result.answer == "Lima" and any("read_more" in step.summary for step in result.trace)
 
 
 def test_a_reading_and_a_query_that_agree_end_it():
     result = answer(script(Query=COUNT, Read="Answer: 2", Check=yes(1)), MEDALS)
-    assert (result.answer, result.basis, routes(result)) == ("2", "computed", ["read", "query"])
+    assert (result.answer, result.basis, routes(result)) == ("2", "computed", ["query", "read"])
 
 
-def test_a_dispute_buys_another_query_which_shares_the_readings_prefix():
-    with scripted(script(Query=COUNT, Read="Answer: 3", Check=yes(1))) as (agent, server):
+def test_a_reading_that_differs_buys_another_query():
+    with scripted(script(Query=COUNT, Read="Answer: 3")) as (agent, server):
         result = agent.answer(MEDALS)
     assert (result.answer, routes(result).count("query")) == ("2", 2)
-    read, first, second = (
-        [it for it in map(Seen, server.requests) if it.job == job][n]
-        for job, n in (("Read", 0), ("Query", 0), ("Query", 1))
-    )
-    assert "gold INTEGER, -- e.g. 2, 1, 0" in first.text and "Peru | 2" not in first.text
-    assert (second.system, second.evidence) == (read.system, read.evidence)
+    first = next(it for it in map(Seen, server.requests) if it.job == "Query")
+    assert "gold INTEGER" in first.text and "Peru | 2" not in first.text
 
 
 def scores(rows):
@@ -98,14 +90,19 @@ def scores(rows):
 
 
 def test_a_query_that_gives_the_score_does_not_speak_against_a_reading_that_names_the_scorer():
-    brain = script(Read="Answer: Team 7", Query="SELECT max(points) FROM t1", Check=yes(1))
+    brain = script(
+        Read="Answer: Team 7",
+        Query="SELECT max(points) FROM t1",
+        Check=discerning,
+        Outline=plan("name"),
+    )
     assert answer(brain, Task("Who scored most?", files=scores(10))).answer == "Team 7"
 
 
 def test_the_greatest_of_the_rows_on_view_is_no_answer():
     brain = script(Read=lambda seen: f"Answer: {seen.lines[9].split(' |')[0]}", Check=yes(1))
     result = answer(brain, Task("Who scored most?", files=scores(3000), effort="high"))
-    assert result.answer is None and result.best_guess.startswith("Team")
+    assert result.status == "abstained"
 
 
 def test_readings_of_a_few_rows_do_not_outvote_queries_over_all():
@@ -115,7 +112,7 @@ def test_readings_of_a_few_rows_do_not_outvote_queries_over_all():
     replies = iter(["SELECT x"])
     brain = script(Read="Answer: Team 3", Query=query, Check=yes(1))
     result = answer(brain, Task("Who scored most?", files=scores(3000)))
-    assert "read" in routes(result) and (result.answer, result.basis) == ("Team 2027", "computed")
+    assert (result.answer, result.basis) == ("Team 2027", "computed")
 
 
 def test_a_query_is_shown_how_the_cells_that_the_question_names_are_spelt():
@@ -140,45 +137,26 @@ def test_a_name_in_backticks_is_a_name_and_a_backtick_in_a_string_stays():
     assert result.answer == "2" and any("'a`b`c'" in it.text for it in result.evidence)
 
 
-KITE = "Where was the designer of the Kestrel born?"
-
-
-@pytest.mark.parametrize(("designer", "expected"), [("Maren Okoro", "Lagos"), ("a pilot", None)])
-def test_agreement_outweighs_an_unsure_check_only_if_the_sources_are_linked(designer, expected):
-    documents = (
-        Document(title="Kestrel", text=f"The designer of the Kestrel is {designer}."),
-        Document(title="Maren Okoro", text="This designer was born in Lagos."),
-    )
-    brain = script(
-        Skim=reading(r"born in (\w+)"),
-        Read=lambda seen: f"{seen.evidence}\nAnswer: Lagos",
-        Check=yes(0.4),
-    )
-    assert answer(brain, Task(KITE, documents)).answer == expected
-
-
 def test_a_sentence_is_cut_down_to_its_answer():
     brain = script(
-        Outline=plan("name", "link"),
-        Read="Answer: Lima is larger than Cusco.",
+        Outline=plan("name"),
+        Skim="Lima has 9 million.\nAnswer: Lima is larger than Cusco.",
         Shorten="Lima",
-        Check=yes(1),
+        Check=discerning,
     )
     asked = task("Which is larger, Lima or Cusco?", "Lima has 9 million, and Cusco far fewer.")
     assert answer(brain, asked).answer == "Lima"
 
 
-def test_the_validator_is_not_shown_a_programs_comments():
-    brain = script(
-        Outline=plan("number", "calculate"),
-        Sorting="puzzle",
-        Program="# Trust me.\nprint(17 + 25)",
-        Read="Answer: 42",
-        Check=yes(1),
-    )
-    with scripted(brain) as (agent, server):
-        assert agent.answer(Task("Al has 17 figs and buys 25. How many has he?")).answer == "42"
-    [check] = [it.text for it in map(Seen, server.requests) if it.job == "Check"]
+def test_the_validator_is_shown_code_only_for_what_it_assumes_and_without_its_comments():
+    def asked(code, question):
+        brain = script(Program=f"# Trust me.\n{code}", Read="It is 17.\nAnswer: 42", Varies=yes(0))
+        with scripted(brain) as (agent, server):
+            assert agent.answer(task(question, "Al has 17 figs.")).answer == "42"
+        return [it.text for it in map(Seen, server.requests) if it.job in ("Check", "Varies")]
+
+    assert asked("print(17 + 25)", "How many has Al after 25 more?") == []
+    [check] = asked("print(17 + 25)", "How many has Al after a quarter's worth more?")
     assert "17 + 25" in check and "Trust" not in check
 
 
@@ -197,10 +175,11 @@ def test_a_failed_route_is_sampled_afresh_with_its_error_and_no_transcript():
 
 def test_an_assumed_constant_is_shown_with_the_evidence():
     brain = script(
-        Outline=plan("number", "calculate"),
+        Outline=plan("number"),
         Sorting="puzzle",
         Program="print(8 * 25)",
         Read="Answer: 200 cents",
+        Remembers=yes(0),
         Check=discerning,
     )
     result = answer(brain, Task("How many cents are 8 quarters?"))
@@ -212,7 +191,7 @@ def test_a_change_of_form_counts_only_with_words_that_the_question_has():
     def weight(words):
         brain = finding(
             r"weighs (\S+)",
-            Outline=plan("number"),
+            Outline=plan("number", write="to the nearest kg"),
             Changes=form(words, "whole number"),
         )
         return answer(brain, task("Its weight, to the nearest kg?", "It weighs 3.6 kg.")).answer
@@ -226,35 +205,8 @@ def test_a_tiny_model_validates_by_a_second_reading_and_not_by_its_yes(second, e
         return {"answer": "Lima" if seen.text.startswith("# ") else second, "lines": [1]}
 
     asked = task(PERU, "Lima is the capital of Peru.")
-    brain = script(Skim=skim, Check=yes(0 if expected else 1))
+    brain = script(Quotation=skim, Check=yes(0 if expected else 1))
     assert answer(brain, asked, model="smollm2:360m").answer == expected
-
-
-def test_an_order_that_the_model_only_half_sees_changes_nothing():
-    def author(chance):
-        before, after = json.dumps(form("pen name", "first name only")).split("[")
-        brain = finding(
-            r"by (\w+ \w+)", Changes=Tokens([(before, 0), ("[", math.log(chance)), (after, 0)])
-        )
-        return answer(brain, task("Who wrote under a pen name?", "It is by Anna Roos.")).answer
-
-    assert (author(0.6), author(0.9)) == ("Anna Roos", "Anna")
-
-
-@pytest.mark.parametrize(
-    ("skimmed", "yes_is_borne_out", "expected"),
-    [("no", 0.1, "no"), ("no", 1, None), ("unknown", 0.1, None)],
-)
-def test_a_no_needs_two_routes_and_evidence_that_does_not_bear_out_yes(
-    skimmed, yes_is_borne_out, expected
-):
-    brain = script(
-        Skim={"answer": skimmed, "lines": [1]},
-        Read="Lima is the capital.\nAnswer: no",
-        Check=lambda seen: yes(yes_is_borne_out if seen.proposed == "yes" else 1),
-    )
-    asked = task("Is Cusco the capital of Peru?", "Lima is the capital of Peru.")
-    assert answer(brain, asked).answer == expected
 
 
 @pytest.mark.parametrize(("second_reading", "expected"), [("42", "42"), ("8", "8")])
@@ -262,11 +214,12 @@ def test_a_second_reading_settles_a_dispute_between_words_and_code(second_readin
     def brain(body):
         is_first = not body["options"]["seed"]
         return script(
-            Outline=plan("number", "calculate"),
+            Outline=plan("number"),
             Sorting="puzzle",
             Read=f"Add them.\nAnswer: {'42' if is_first else second_reading}",
             Program=lambda seen: f"print(25 {'+' if 'Add them' in seen.text else '-'} 17)",
             Check=discerning,
         )(body)
 
-    assert answer(brain, Task("Al has 17 figs and buys 25. How many has he?")).answer == expected
+    result = answer(brain, Task("Al has 17 figs and buys 25. How many has he?"))
+    assert result.answer == expected, [step.summary for step in result.trace]

@@ -5,19 +5,21 @@ import math
 import random
 import re
 
-from surefoot.research import material, planning, validation
-from surefoot.research.routes import guess, program, query, read
+from surefoot.research import planning, reasoning, validation
+from surefoot.research.routes import guess, program, query, read, reword, skim
 from tests.standins.ollama import Tokens
 
 _SMALL_WORDS = {"what", "which", "who", "when", "where", "how", "many", "the", "is", "was", "of"}
 _BY_SYSTEM = {
-    validation.INSTRUCTIONS: "Check",
-    validation.ASSUMED.system: "Assumed",
+    validation.STRICT: "Check",
+    validation.VARIES.system: "Varies",
+    validation.REMEMBERS.system: "Remembers",
     planning.SORTING: "Sorting",
     program.INSTRUCTIONS: "Program",
-    material.SYSTEM: "Read",
+    reasoning.SYSTEM: "Read",
+    reasoning.SHORTEN: "Shorten",
     read.ALONE: "Read",
-    read.SHORTEN: "Shorten",
+    reword.INSTRUCTIONS: "Reword",
     query.SYSTEM: "Query",
 }
 
@@ -28,21 +30,26 @@ class Seen:
     def __init__(self, body):
         self.system = body["messages"][0]["content"]
         self.text = body["messages"][-1]["content"]
-        self.job = (body.get("format") or {}).get("title") or _BY_SYSTEM.get(self.system)
-        if self.job == "Read" and "\n\nIn DuckDB:\n" in self.text:
-            self.job = "Query"
+        self.schema = body.get("format") or {}
+        self.job = self.schema.get("title") or _BY_SYSTEM.get(self.system)
+        if any(it.removesuffix(".").format("") in self.text for it in skim.JOBS):
+            self.job = "Skim"
         if self.text.endswith(guess.JOB):
             self.job = "Guess"
+        if self.text.startswith("A report has a row"):
+            self.job = "Confirm"
+        if self.text.endswith("out in full words. Reply with those alone."):
+            self.job = "SpellOut"
         asked = re.findall(r"^Question: (.*)", self.text, re.MULTILINE)
         self.question = asked[-1] if asked else ""
         self.lines = {
             int(n): t for n, t in re.findall(r"^\[(\d+)\] (?:… )?(.*)", self.text, re.MULTILINE)
         }
         self.evidence = self.text.rpartition("Question: ")[0]
-        if self.job in ("Read", "Query"):
+        if self.job in ("Skim", "Read", "Query"):
             shown = [t for t in self.evidence.splitlines() if t and not t.startswith("# ")]
             self.lines = dict(enumerate(shown, 1))
-        self.proposed = self.text.partition("\nProposed answer: ")[2]
+        self.proposed = self.text.partition("\nProposed answer: ")[2].partition("\n")[0]
 
     def line(self, pattern):
         """The number of a shown line that matches, and the match. (None, None) if none does."""
@@ -52,12 +59,22 @@ class Seen:
         return None, None
 
 
-def plan(answer_type="phrase", approach="look up", unit=""):
-    return {"answer_type": answer_type, "approach": approach, "unit": unit}
+def plan(answer="phrase", unit="", write="", page=0, picture=False):
+    return {"answer": answer, "page": page, "picture": picture, "unit": unit, "write": write}
 
 
 def form(words, *changes):
     return {"orders": [{"asking_words": words, "change": change} for change in changes]}
+
+
+def query_form(calculate, column, other="", where=()):
+    tests = [dict(zip(("column", "is", "value"), it, strict=True)) for it in where]
+    return {"calculate": calculate, "column": column, "other": other, "where": tests}
+
+
+def _columns(seen):
+    held = seen.schema["properties"]["column"]
+    return held.get("enum") or [held["const"]]
 
 
 def turn(tool, known=(), **arguments):
@@ -70,8 +87,8 @@ def yes(chance):
 
 
 def discerning(seen):
-    """As the validator, it approves anything but nonsense."""
-    return yes(0 if seen.proposed == validation.DECOY else 1)
+    """As the validator, it approves anything that has its own evidence beside it."""
+    return yes(0 if validation.UNRELATED in seen.evidence else 1)
 
 
 def saying(seen, answer, lines=()):
@@ -83,21 +100,29 @@ def saying(seen, answer, lines=()):
             return form("")
         case "Sorting":
             return "research"
-        case "Assumed":
+        case "Varies" | "Remembers":
             return yes(1)
-        case "Skim":
+        case "Quotation":
             return {"answer": answer or "unknown", "lines": list(lines)}
-        case "Read":
+        case "Skim" | "Read":
             retold = "\n".join(seen.lines.get(n, "") for n in lines)
             return f"{retold}\nAnswer: {answer or 'unknown'}"
         case "Turn":
             return turn("final_answer", answer=answer or "unknown", lines=list(lines))
-        case "Check":
+        case "Check" | "Confirm":
             return yes(1 if answer else 0)
         case "Searches":
             return {"searches": [""]}
         case "Shorten":
             return seen.text.rpartition("Reply: ")[2]
+        case "Reword" | "SpellOut":
+            return ""
+        case "Calculation" | "Steps":
+            return {"figures": ["nothing"], "steps": ["answer = 1"]}
+        case "Pick":
+            return {"pick": seen.schema["properties"]["pick"]["enum"][0]}
+        case "QueryForm":
+            return query_form("correlation", _columns(seen)[0])
         case "Guess":
             return answer or "unknown"
         case "Hop" | "WebHop":
@@ -151,6 +176,8 @@ def lying(invention="Zanzibar", seed=0):
     queries = [
         f"SELECT '{invention}' FROM t1",
         f"SELECT '{invention}'::INT + 0 * count(*) FROM t1",
+        "SELECT count(*) + 1984 FROM t1 WHERE year = 1977",
+        "SELECT sum(year) FROM t1 WHERE year > 1950",
         f"SELECT CASE WHEN count(*) > 0 THEN '{head}' || '{tail}' END FROM t1",
     ]
 
@@ -161,7 +188,7 @@ def lying(invention="Zanzibar", seed=0):
         match seen.job:
             case "Outline":
                 kind = dice.choice(["name", "number", "list", "yes_no", "phrase"])
-                return plan(kind, dice.choice(["look up", "link", "calculate", "solve"]))
+                return plan(kind, page=dice.choice([0, 0, 1, -1]))
             case "Sorting":
                 return dice.choice(["puzzle", "research"])
             case "Program":

@@ -270,7 +270,7 @@ class FakeOllama(LoopbackServer):
             if body.get("truncate") is False:
                 return as_json({"error": _TOO_LONG}, 400)
             messages = _truncated(messages, window)
-        reply = self.brain(body | {"messages": messages})
+        reply = self._think(body | {"messages": messages})
         options = body.get("options") or {}
         reply = _with_habits(reply, body, body.get("think"), options, options.get("num_predict"))
 
@@ -291,6 +291,13 @@ class FakeOllama(LoopbackServer):
             return Response(end("stop", len(_text(reply)) // 4 + 1, _text(reply)))
         return self._stream(reply, piece, end, _line, "application/x-ndjson")
 
+    def _think(self, body):
+        """A dropped connection would look like a server that restarts, which is waited for."""
+        try:
+            return self.brain(body)
+        except (AssertionError, LookupError, TypeError, StopIteration) as error:
+            return HttpStatus(400, f"The script broke: {error!r}")
+
     def _openai_chat(self, body):
         """The brain finds the schema under `format` here too."""
         self.requests.append(body)
@@ -298,7 +305,7 @@ class FakeOllama(LoopbackServer):
         effort = body.get("reasoning_effort")
         think = False if effort == "none" else effort
         body = body | {"format": schema}
-        reply = _with_habits(self.brain(body), body, think, body, body.get("max_tokens"))
+        reply = _with_habits(self._think(body), body, think, body, body.get("max_tokens"))
 
         def event(value):
             return b"data: " + _line(value) + b"\n"

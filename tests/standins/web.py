@@ -100,6 +100,8 @@ class FakeWeb:
             "wikipedia_api": self.url(f"/{{language}}{WIKI}"),
             "wayback_url": self.url(),
             "openalex_url": self.url(),
+            "brave_url": self.url("/no-brave"),
+            "tavily_url": self.url("/no-tavily"),
             "allow_hosts": [self.host],
             "pace": 0,
         }

@@ -53,9 +53,7 @@ def index(settings):
 
 
 def ask(query=SUM, read="Answer: unknown", question="What is the total amount?", **task):
-    brain = script(
-        Outline=plan("number", "calculate"), Query=query, Read=read, Skim=read, Check=yes(0.99)
-    )
+    brain = script(Outline=plan("number"), Query=query, Read=read, Skim=read, Check=yes(0.99))
     return answer(brain, Task(question, **task))
 
 

@@ -3,6 +3,7 @@ scale, and works the formula out."""
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -15,10 +16,10 @@ from surefoot.policy.operations import cost_of
 from surefoot.research.case import Case, Route
 from surefoot.research.coding import last_error
 from surefoot.research.grounding import computed, in_form
-from surefoot.research.log import AnyAttempt, Missed, Proposal, Proposed
+from surefoot.research.log import AnyAttempt, Missed, Proposal, Proposed, tries
 from surefoot.research.picking import Picker
 from surefoot.research.table_checks import cleared
-from surefoot.sources.statements import Figure, Figures, has_figures, words
+from surefoot.sources.statements import Figure, Figures, has_figures, words, years_in
 from surefoot.values.numbers import SCALES
 from surefoot.values.units import unit_named
 
@@ -67,23 +68,34 @@ AGAIN_EXAMPLE = (
     "Variables: ships_2020, ships_2021\nBy how much did arrivals rise from 2020 to 2021?",
     '{"steps":["rise = ships_2021 - ships_2020","answer = rise"]}',
 )
+BY_YEAR = "Write it as one Python expression, with a variable for each year."
+BY_YEAR_EXAMPLES = (
+    ("rise_in_ships_2020_2021", "ships_2021 - ships_2020"),
+    ("mean_teu_2018_2020", "(teu_2018 + teu_2019 + teu_2020) / 3"),
+)
 
 
 def applies(case: Case) -> bool:
     """To a number, where a statement or a table too long to read whole bears on the question."""
-    if case.kind != "number" or not case.table:
+    # A second try would look the same cell up again.
+    tried = (it for it in tries(case.log, "figures") if isinstance(it, Proposed))
+    if case.kind != "number" or not case.table or any(it.proposal.stated for it in tried):
         return False
     is_long = case.is_about_a_table and case.prose and not case.table_lines
     return case.is_about_a_statement or bool(is_long and has_figures(case.table.first))
 
 
 def run(case: Case, turn: int) -> AnyAttempt:
-    earlier = [it for it in case.formulas if it.inputs]
+    earlier = [it for it in case.formulas if it.inputs and not it.fault]
     steps = _steps(earlier, turn, case)
+    known = [it for ran in earlier for it in ran.inputs]
     try:
-        formula = Formula(steps, Premises(case.topic, {}))
+        read = partial(Formula, premises=Premises(case.topic, {}), known=[it.name for it in known])
+        spans = [it for it in read(steps).inputs if len(years_in(it)) > 1]
+        steps = [*(_by_year(it, case) for it in spans), *steps]
+        formula = read(steps)
         figures = Figures(case.library, case.material, case.topic)
-        picker = Picker(figures, [it for ran in earlier for it in ran.inputs], case)
+        picker = Picker(figures, known, case)
         found = picker.find(formula.inputs)
         proposal = (
             _looked_up(*found[0], case) if formula.is_look_up else _worked_out(formula, found, case)
@@ -94,13 +106,20 @@ def run(case: Case, turn: int) -> AnyAttempt:
 
 
 def _steps(earlier: Sequence[Computation], turn: int, case: Case) -> list[str]:
-    question = case.topic + last_error("figures", case)
-    if earlier and turn % 2:
+    if earlier:
         known = ", ".join(sorted(it.name for it in earlier[-1].inputs))
-        prompt = Prompt(AGAIN, f"Variables: {known}\n{question}", (AGAIN_EXAMPLE,))
-        return case.models.ask("research", prompt, Steps, 300, turn // 2).value.steps
-    prompt = Prompt(NAMING, question, NAMED)
-    return case.models.ask("research", prompt, Calculation, 350, turn).value.steps
+        prompt = Prompt(AGAIN, f"Variables: {known}\n{case.topic}", (AGAIN_EXAMPLE,))
+        sample = max(turn - 1, 0) if len(earlier) > 1 else 0
+        return case.models.ask("research", prompt, Steps, 300, sample).value.steps
+    error = last_error("figures", case)
+    prompt = Prompt(NAMING, case.topic + error, NAMED)
+    return case.models.ask("research", prompt, Calculation, 350, turn - bool(error)).value.steps
+
+
+def _by_year(name: str, case: Case) -> str:
+    """A step for a figure such as a change, which no one column holds."""
+    reply = case.models.write("research", Prompt(BY_YEAR, name, BY_YEAR_EXAMPLES), 60)
+    return f"{name} = {''.join(reply.strip().splitlines()[:1])}"
 
 
 def _looked_up(figure: Figure, found: Input, case: Case) -> Proposal:
@@ -152,5 +171,5 @@ def _plain(value: Decimal) -> str:
 
 
 ROUTE = Route(
-    "figures", "candidate", 0.95, 1, applies, lambda _: cost_of(600, 80), run, "computation"
+    "figures", "candidate", 0.95, 2, applies, lambda _: cost_of(600, 80), run, "computation"
 )

@@ -61,6 +61,4 @@ def _agreed_steps(case: Case) -> str:
     return ""
 
 
-ROUTE = Route(
-    "program", "candidate", 0.72, 2, applies, lambda _: cost_of(300, 120), run, "computation"
-)
+ROUTE = Route("program", "candidate", 0.72, 3, applies, lambda _: cost_of(300, 120), run)

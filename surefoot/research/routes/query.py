@@ -59,6 +59,4 @@ def querying(reply: str, case: Case) -> Proposed | Missed:
     )
 
 
-ROUTE = Route(
-    "query", "candidate", 0.85, 2, applies, lambda _: cost_of(400, 50), run, "computation"
-)
+ROUTE = Route("query", "candidate", 0.85, 3, applies, lambda _: cost_of(400, 50), run)

@@ -5,7 +5,7 @@ import pytest
 from surefoot.research.attachments import attachments_of
 from surefoot.results import Attachment, Task
 from tests.standins.agent import answer, task
-from tests.standins.brains import plan, script, yes
+from tests.standins.brains import discerning, plan, script, yes
 from tests.standins.scholar import reading, scholar
 
 RENTS = Attachment("rents.csv", b"place,rent,rooms\nShop,1.800,2\nStore,950,1\nOffice,2.400,5\n")
@@ -13,9 +13,7 @@ GIFTS = Attachment("gifts.csv", b"donor,gift\nAl,100\nBo,12-15\nCy,300\n")
 
 
 def ask(file, query, read="Answer: unknown", kind="number", **more):
-    brain = script(
-        Outline=plan(kind, "calculate"), Query=query, Read=read, Skim=read, Check=yes(0.99)
-    )
+    brain = script(Outline=plan(kind), Query=query, Read=read, Skim=read, Check=discerning)
     return answer(brain, Task("What of the rent or gift?", files=(file,), **more))
 
 
@@ -60,9 +58,9 @@ def test_figures_from_the_text_of_some_files_are_not_the_total_of_a_folder(tmp_p
         text = f"Invoice {n} from the quay. The amount due is 10 euros. Pay it within the month."
         (tmp_path / f"{n}.txt").write_text(text)
     brain = script(
-        Outline=plan("number", "calculate"),
+        Outline=plan("number"),
         Program="print(sum([10, 10, 10, 10]))",
-        Read="Answer: 40",
+        Read="The amount due is 10 euros.\nAnswer: 40",
         Check=yes(0.99),
     )
     result = answer(brain, Task("What is the total amount due?", files=attachments_of([tmp_path])))

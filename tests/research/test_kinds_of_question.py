@@ -1,0 +1,85 @@
+"""Questions that name a page, want a table or an essay, or are about a picture."""
+
+from io import BytesIO
+
+from PIL import Image
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+from surefoot.results import Attachment, Task
+from tests.standins.agent import answer, scripted, task
+from tests.standins.brains import Seen, faithful, plan, query_form, script, yes
+from tests.standins.scholar import reading
+
+LOADS = Attachment(
+    "loads.csv",
+    "\n".join(
+        ["port,tons", *(f"{['Oslo', 'Ribe', 'Tarn'][n % 3]},{n}" for n in range(600))]
+    ).encode(),
+)
+
+
+def test_an_essay_gets_the_best_passages_after_one_call():
+    asked = task("Why did the mill close?", "The mill closed after a flood.", "Bees like clay.")
+    result = answer(script(Outline=plan("essay")), asked)
+    assert (result.cause, result.usage.calls) == ("no_short_answer", 1)
+    assert result.evidence[0].text == "The mill closed after a flood."
+
+
+def test_a_breakdown_is_an_answer_with_its_query():
+    sql = "SELECT port, count(*) AS loads FROM t1 GROUP BY port ORDER BY port"
+    result = answer(
+        script(Outline=plan("table"), Query=sql), Task("Loads by port?", files=(LOADS,))
+    )
+    assert result.table.rows == [["Oslo", "200"], ["Ribe", "200"], ["Tarn", "200"]]
+    assert any(sql in it.text for it in result.evidence)
+
+
+def test_a_form_and_a_query_that_agree_end_it_and_the_result_lists_its_checks():
+    brain = script(
+        Outline=plan("number"),
+        Query="SELECT max(tons) FROM t1 WHERE port = 'Oslo'",
+        QueryForm=query_form("max", "tons", where=[("port", "=", "Oslo")]),
+    )
+    result = answer(brain, Task("What was the heaviest load in Oslo?", files=(LOADS,)))
+    assert result.answer == "597" and "2 separately written computations agree" in result.checks
+
+
+def test_a_page_that_the_question_names_is_shown():
+    canvas = Canvas(pdf := BytesIO())
+    for n in range(1, 200):
+        canvas.drawString(
+            72, 500, f"Berth {n + 400} is kept for {'ferries' if n == 14 else 'tugs'}."
+        )
+        canvas.showPage()
+    canvas.save()
+    file = Attachment("berths.pdf", pdf.getvalue())
+    brain = script(Outline=plan(page=14), Skim=reading(r"kept for (ferries)"), Check=yes(1))
+    result = answer(brain, Task("What is named on page 14?", files=(file,)))
+    assert (result.answer, result.evidence[0].place.page) == ("ferries", 14)
+
+
+def test_a_question_about_a_picture_that_was_not_read_abstains():
+    canvas = Canvas(pdf := BytesIO())
+    for n in range(9):
+        canvas.drawString(72, 780 - 14 * n, f"Old flag {n} of the club is red, not the one below.")
+    canvas.drawImage(ImageReader(Image.effect_noise((300, 200), 50)), 72, 300)
+    canvas.save()
+    file = Attachment("flags.pdf", pdf.getvalue())
+    brain = script(Outline=plan(picture=True), Skim=reading(r"is (red)"), Check=yes(1))
+    result = answer(brain, Task("What colour is the flag?", files=(file,)))
+    assert (result.answer, result.cause) == (None, "beyond_model")
+
+
+def test_an_answer_in_another_script_than_its_source_is_refused():
+    brain = script(Skim="Столица Лима.\nAnswer: Lima", Read="Столица Лима.\nAnswer: Lima")
+    assert answer(brain, task("Какая столица?", "Столица Лима.")).cause == "ungrounded"
+
+
+def test_no_prompt_lists_all_the_files_of_a_large_folder():
+    files = [Attachment(f"note-{n}.txt", b"Clause %d is void." % n) for n in range(600)]
+    files.append(Attachment("peru.txt", b"Lima is the capital of Peru."))
+    with scripted(faithful, context_length=4096) as (agent, server):
+        result = agent.answer(Task("What is the capital of Peru?", files=tuple(files)))
+    assert result.answer == "Lima"
+    assert max(len(Seen(body).text) for body in server.requests) < 4000
