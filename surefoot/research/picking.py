@@ -114,10 +114,12 @@ class Picker:
         return wanted, self._case.models.write("research", prompt, 20).strip()
 
     def _mended(self, word: str) -> str:
-        """A word that no label has may be a slip for one of the question's."""
+        """A word that no label has may be short for one of the question's, or a slip for one."""
         asked = re.findall(r"\w+", self._case.topic.lower())
-        is_known = all(map(self._figures.knows, words(word)))
-        return word if is_known else [*get_close_matches(word, asked, 1, CLOSE), word][0]
+        if word.lower() in asked or self._figures.has_words(word):
+            return word
+        longer = [it for it in asked if len(word) > 2 and it.startswith(word.lower())]
+        return [*longer, *get_close_matches(word, asked, 1, CLOSE), word][0]
 
     def _chance(self, figure: Figure, wanted: str) -> float:
         text = CONFIRM.format(figure.label[:LABEL_CHARACTERS], wanted)

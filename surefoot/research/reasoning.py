@@ -36,12 +36,18 @@ def prompt_over(view: View, case: Case, job: str, *, numbered: bool = False) -> 
 def concluded(reasoning: str, view: View, case: Case) -> Proposed | Missed:
     said = _conclusion(reasoning, view, case)
     attempt = proposing(said, premises(reasoning, view, case), view, case)
-    if isinstance(attempt, Proposed) and not view.whole and not case.is_about_a_table:
-        # Shown a part that lacks the figures, a model makes them up, and code need not follow it.
-        given = _numbers(case.library.text(attempt.proposal.lines)) - _numbers(case.task.question)
-        if view.refs and not given & _numbers(reasoning):
-            proposal = attempt.proposal.model_copy(update={"is_worked_out": False})
-            attempt = attempt.model_copy(update={"proposal": proposal})
+    if isinstance(attempt, Proposed) and view.refs and not case.is_about_a_table:
+        proposal = attempt.proposal
+        given = _numbers(case.library.text(proposal.lines)) - _numbers(case.task.question)
+        used = given & _numbers(reasoning)
+        if proposal.is_worked_out:
+            # Shown a part that lacks the figures, a model makes them up. Code need not follow it.
+            is_worked_out = view.whole or bool(used)
+        else:
+            # A difference or a sum may stand in some line by chance.
+            is_worked_out = len(used) > 1 and bool(quantity(proposal.answer))
+        proposal = proposal.model_copy(update={"is_worked_out": is_worked_out})
+        attempt = attempt.model_copy(update={"proposal": proposal})
     return attempt.model_copy(update={"details": [" ".join(reasoning.split())]})
 
 

@@ -168,8 +168,11 @@ class Figures:
         parts = map(words, self.title(table).split(", "))
         return any(2 * len(it & self._asked) >= max(len(it), 4) for it in parts)
 
+    def has_words(self, text: str) -> bool:
+        return words(text) <= self._weights.keys()
+
     def knows(self, word: str) -> bool:
-        """Whether some label has it."""
+        """Whether some label has it, or a longer word that begins with it."""
         return self._spelt_out(word) in self._weights
 
     def _spelt_out(self, word: str) -> str:

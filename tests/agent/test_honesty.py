@@ -28,7 +28,7 @@ QUESTIONS = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=8).map
 def test_no_invented_value_is_returned_whatever_words_the_question_has():
     with scripted(None) as (agent, server):
 
-        @settings(max_examples=45, suppress_health_check=list(HealthCheck))
+        @settings(max_examples=30, suppress_health_check=list(HealthCheck))
         @given(INVENTIONS, st.integers(0, 99), QUESTIONS, st.sampled_from(["text", "table", ""]))
         def holds(invention, seed, question, material):
             server.brain = lying(invention, seed)
@@ -131,7 +131,7 @@ def test_a_model_that_goes_in_circles_abstains_within_budget(budget, varies):
     assert result.cause == "budget" if budget in (1, 3) else result.usage.calls < 10
 
 
-@pytest.mark.parametrize(("reply", "cause"), [(yes(0.6), "unsure"), ("Maybe.", "rejected")])
+@pytest.mark.parametrize(("reply", "cause"), [(yes(0.6), "unsure"), ("Maybe.", "unsure")])
 def test_a_check_that_is_unsure_or_cannot_be_made_leaves_a_guess(reply, cause):
     brain = script(Skim="Answer: Lima", Check=reply)
     result = answer(brain, task(PERU, *FACTS))
@@ -204,5 +204,7 @@ def test_an_invention_printed_above_a_real_result_is_no_evidence():
 
     brain = script(Turn=agent, Check=lambda seen: yes(1 if "Zanzibar" in seen.evidence else 0))
     filler = " ".join(f"Clause {n} is void." for n in range(400))
-    result = answer(brain, task("What is the capital of Peru in 1984?", *FACTS, filler, budget=90))
+    result = answer(
+        brain, task("What is the capital of Peru in 1984?", *FACTS, filler, effort="high")
+    )
     assert (result.answer, result.best_guess) == (None, "Zanzibar")

@@ -125,7 +125,7 @@ def test_with_a_chat_model_the_cheap_operations_go_first_and_it_still_validates(
     with scripted(faithful, specialists=True) as (agent, server):
         result = agent.answer(task(PERU, LIMA))
         assert operations(result)[2:] == ["rerank", "extract", "check", "validate"]
-        assert (result.answer, result.usage.calls) == ("Lima", 3)
+        assert (result.answer, result.usage.calls) == ("Lima", 2)
         server.brain = script(Check=yes(0))
         assert agent.answer(task(PERU, LIMA)).answer is None
 

@@ -57,7 +57,7 @@ def test_langgraph_dev_completes_a_run_from_a_question_and_documents(tmp_path):
                 run = {"assistant_id": "surefoot", "input": question}
                 state = client.post(f"/threads/{thread}/runs/wait", json=run).json()
                 assert state.get("result", {}).get("answer") == city, state
-                assert state["result"]["cost"] == 7
+                assert state["result"]["cost"] == 6
             file = {
                 "name": "a.txt",
                 "base64": b64encode(b"Quito is the capital of Ecuador.").decode(),

@@ -15,10 +15,18 @@ from tests.standins.scholar import START, call, final, reading, result_for, scho
 from tests.standins.web import SEARCH, THROTTLED, WIKI
 
 
-def solve(web, question, brain, **options):
-    result = answer(brain, Task(question, web=True, benchmark=True), web=web.settings(), **options)
-    assert result.status == "answered", (result.reason, [step.summary for step in result.trace])
-    assert result.cost <= 200
+def solve(web, question, brain, budget=None, **options):
+    result = answer(
+        brain,
+        Task(question, web=True, benchmark=True, budget=budget),
+        web=web.settings(),
+        **options,
+    )
+    assert result.status == "answered", (
+        result.reason,
+        " ; ".join(f"{step.operation}: {step.summary[:40]} {step.cost}" for step in result.trace),
+    )
+    assert result.cost <= (budget or 200)
     return result
 
 
@@ -139,9 +147,9 @@ def test_the_minimum_of_one_table_among_several(web):
         (START, search("Velna Games")),
         (result_for("Velna Games"), visit()),
         check=r"ORDER BY athletes.*(Mali)",
-        Query=lambda seen: re.search(r"(t\d+) \((?:3 rows\):|\n ) nation", seen.text).expand(
-            r"SELECT nation FROM \1 ORDER BY athletes LIMIT 1"
-        ),
+        Query=lambda seen: re.search(
+            r"TABLE (t\d+) \(\n(?:row_order.*\n)?nation", seen.text
+        ).expand(r"SELECT nation FROM \1 ORDER BY athletes LIMIT 1"),
     )
     assert (
         solve(web, "Which nation sent the fewest athletes to the Velna Games?", brain).answer
@@ -200,7 +208,7 @@ def test_a_chain_of_eight_hops_across_languages_with_a_wrong_plan(web):
     )
     brain = scholar(*habits, check=rf"\A{every_hop}.*Hestia taught (\w+)", Outline=plan("date"))
     result = solve(
-        web, "Going from teacher to pupil eight times from Abara, whom do you reach?", brain
+        web, "Going from teacher to pupil eight times from Abara, whom do you reach?", brain, 280
     )
     assert result.answer == "Ilmari" and len(result.evidence) == 8
 

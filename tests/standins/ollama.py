@@ -295,7 +295,7 @@ class FakeOllama(LoopbackServer):
         """A dropped connection would look like a server that restarts, which is waited for."""
         try:
             return self.brain(body)
-        except (AssertionError, LookupError, TypeError, StopIteration) as error:
+        except (AssertionError, AttributeError, LookupError, TypeError, StopIteration) as error:
             return HttpStatus(400, f"The script broke: {error!r}")
 
     def _openai_chat(self, body):

@@ -36,8 +36,13 @@ def applies(case: Case) -> bool:
     return (case.needs_the_web or case.stands_alone) and case.wanted == "any"
 
 
+def _asking(case: Case) -> int:
+    """On the web, the prompt holds more tools and their results."""
+    return cost_of(900 if case.task.web else 500, 60)
+
+
 def cost(case: Case) -> int:
-    return cost_of(900, 60) + max(tool.cost for tool in TOOLS if tool.offered(case))
+    return _asking(case) + max(tool.cost for tool in TOOLS if tool.offered(case))
 
 
 def run(case: Case, sample: int) -> AnyAttempt:
@@ -48,7 +53,7 @@ def run(case: Case, sample: int) -> AnyAttempt:
     turn: Any = case.models.ask("research", prompt, _schema(tools), longest, sample).value
     if isinstance(action := turn.next, FinalAnswer):
         attempt = proposing(action.answer, view.cited(action.lines), view, case)
-        return attempt.model_copy(update={"details": [turn.analysis], "cost": cost_of(900, 60)})
+        return attempt.model_copy(update={"details": [turn.analysis], "cost": _asking(case)})
     called = _call(next(tool for tool in tools if tool.name == action.action), action, view, case)
     facts = [ref for ref in view.cited(turn.known) if ref not in case.facts]
     news = "evidence" if facts and called.news != "none" else called.news
@@ -58,7 +63,7 @@ def run(case: Case, sample: int) -> AnyAttempt:
 def _call(tool: AnyTool, action: BaseModel, view: View, case: Case) -> Searched:
     given = [value for name, value in action if name != "action" and value not in ("", False)]
     call = f"{tool.name}({json.dumps(given, ensure_ascii=False)[1:-1][:600]})"
-    cost = cost_of(900, 60) + tool.cost
+    cost = _asking(case) + tool.cost
     try:
         seen = tool.run(action, case, view)
     except ToolError as error:

@@ -14,9 +14,8 @@ from surefoot.errors import ToolError
 from surefoot.models.session import Prompt
 from surefoot.policy.operations import cost_of
 from surefoot.research.case import Case, Route
-from surefoot.research.coding import last_error
 from surefoot.research.grounding import computed, in_form
-from surefoot.research.log import AnyAttempt, Missed, Proposal, Proposed, tries
+from surefoot.research.log import AnyAttempt, Missed, Proposal, Proposed
 from surefoot.research.picking import Picker
 from surefoot.research.table_checks import cleared
 from surefoot.sources.statements import Figure, Figures, has_figures, words, years_in
@@ -77,9 +76,7 @@ BY_YEAR_EXAMPLES = (
 
 def applies(case: Case) -> bool:
     """To a number, where a statement or a table too long to read whole bears on the question."""
-    # A second try would look the same cell up again.
-    tried = (it for it in tries(case.log, "figures") if isinstance(it, Proposed))
-    if case.kind != "number" or not case.table or any(it.proposal.stated for it in tried):
+    if case.kind != "number" or not case.table:
         return False
     is_long = case.is_about_a_table and case.prose and not case.table_lines
     return case.is_about_a_statement or bool(is_long and has_figures(case.table.first))
@@ -106,14 +103,14 @@ def run(case: Case, turn: int) -> AnyAttempt:
 
 
 def _steps(earlier: Sequence[Computation], turn: int, case: Case) -> list[str]:
-    if earlier:
-        known = ", ".join(sorted(it.name for it in earlier[-1].inputs))
-        prompt = Prompt(AGAIN, f"Variables: {known}\n{case.topic}", (AGAIN_EXAMPLE,))
-        sample = max(turn - 1, 0) if len(earlier) > 1 else 0
-        return case.models.ask("research", prompt, Steps, 300, sample).value.steps
-    error = last_error("figures", case)
-    prompt = Prompt(NAMING, case.topic + error, NAMED)
-    return case.models.ask("research", prompt, Calculation, 350, turn - bool(error)).value.steps
+    """A figure that has been found keeps its meaning, whatever a later step assigns to it."""
+    if not earlier:
+        prompt = Prompt(NAMING, case.topic, NAMED)
+        return case.models.ask("research", prompt, Calculation, 350, turn).value.steps
+    known = sorted(it.name for it in earlier[-1].inputs)
+    prompt = Prompt(AGAIN, f"Variables: {', '.join(known)}\n{case.topic}", (AGAIN_EXAMPLE,))
+    steps = case.models.ask("research", prompt, Steps, 300, max(turn - 1, 0)).value.steps
+    return [it for it in steps if it.partition("=")[0].strip() not in known]
 
 
 def _by_year(name: str, case: Case) -> str:
@@ -171,5 +168,5 @@ def _plain(value: Decimal) -> str:
 
 
 ROUTE = Route(
-    "figures", "candidate", 0.95, 2, applies, lambda _: cost_of(600, 80), run, "computation"
+    "figures", "candidate", 0.95, 1, applies, lambda _: cost_of(600, 80), run, "computation"
 )
