@@ -84,12 +84,10 @@ def _read(
     order = {entry.name: n for n, entry in enumerate(entries)}
     if kept:
         members.sort(key=lambda member: _place(member.file, order))
-    read = {_place(source.origin or source.title, order) for source in sources}
-    unread = [it for source in sources for it in source.unread] + [
-        Unread(name=it.name, message=f"{it.name} could not be read.")
-        for n, it in enumerate(entries)
-        if it.in_folder and n not in read and it.path not in kept
-    ]
+    unread = [it for source in sources for it in source.unread]
+    if not sources:
+        missed = (it.name for it in entries if it.path not in kept)
+        unread = [Unread(name=name, message=f"{name} could not be read.") for name in missed]
     return members, notes, unread
 
 

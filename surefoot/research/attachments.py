@@ -17,8 +17,7 @@ from surefoot.readers.formats import can_read
 from surefoot.readers.parsed import Parsed, read_once
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
-from surefoot.sources.source import Source
-from surefoot.tables.gathering import NOT_READ
+from surefoot.sources.source import Source, Unread
 
 MAX_FOLDER_FILES = 10_000
 MAX_FOLDER_BYTES = MAX_FILE_BYTES
@@ -83,9 +82,10 @@ def loaded(entries: Sequence[Entry]) -> Iterator[Attachment]:
 def read_all(
     files: Iterable[Attachment], perception: Perception, parsed: Parsed | None = None
 ) -> tuple[list[Source], list[str]]:
-    """The sources, and notes on the files of a folder that were not read."""
+    """The sources, and notes on the files of a folder that were not read. The first source's
+    `unread` names those files too."""
     sources: list[Source] = []
-    unread: dict[str, list[str]] = {}
+    unread: dict[str, list[Unread]] = {}
     names: Counter[str] = Counter()
     for file in perception.stop.watch(dict.fromkeys(files)):
         names[file.name] += 1
@@ -97,7 +97,7 @@ def read_all(
             if not isinstance(file, FolderFile):
                 raise
             ending = "/" if file.name.endswith("/") else PurePosixPath(file.name).suffix.lower()
-            unread.setdefault(ending, []).append(f"{NOT_READ}{error}")
+            unread.setdefault(ending, []).append(Unread(name=file.name, message=str(error)))
             continue
         if (copy := names[file.name]) > 1:
             origins = [f"{copy}/{it.origin or it.title}" for it in found]
@@ -107,9 +107,12 @@ def read_all(
         sources += found
     notes = []
     for ending, causes in unread.items():
-        notes += causes[:NOTES_PER_ENDING]
+        notes += [f"Not read: {it.message}" for it in causes[:NOTES_PER_ENDING]]
         if (more := len(causes) - NOTES_PER_ENDING) > 0:
-            notes.append(f"{NOT_READ}{more:,} more like it ({ending or 'no ending'}).")
+            notes.append(f"Not read: {more:,} more like it ({ending or 'no ending'}).")
+    if sources and unread:
+        missed = [*sources[0].unread, *(it for causes in unread.values() for it in causes)]
+        sources[0] = sources[0].model_copy(update={"unread": missed})
     return sources, notes
 
 

@@ -16,9 +16,9 @@ from surefoot.tables import notes
 from surefoot.tables.advice import advice
 from surefoot.tables.connection import Connection
 from surefoot.tables.connection import Limits as Limits
-from surefoot.tables.doubts import Choice, Doubt, Doubts
+from surefoot.tables.doubts import Doubt, Doubts
 from surefoot.tables.export import source_rows
-from surefoot.tables.gathering import Collection, gathered, left_out, repeats, unread_in
+from surefoot.tables.gathering import Collection, gathered, left_out, repeats
 from surefoot.tables.locales import conventions_of
 from surefoot.tables.reading import Convention, counted, listed
 from surefoot.tables.row_doubts import row_doubts
@@ -51,19 +51,16 @@ class QueryResult:
     """What the model is told along with the result."""
     warnings: list[str] = field(default_factory=list)
     """For the user, beside the answer: what was left out, filled in or assumed."""
-    doubts: list[str] = field(default_factory=list)
-    """What the result depends on and may have been misread or left out. Any makes it a guess."""
     other_results: list[list[list[str]]] = field(default_factory=list)
     """The rows that the query gives under the other readings."""
     covers: bool = False
     """Whether it counts, sums or ranks."""
     unsettled: list[Doubt] = field(default_factory=list)
-    """`doubts` as records, each with its `message`, `advice` and `choices` apart."""
+    """What the result depends on and may have been misread or left out. Any makes it a guess."""
 
     @property
-    def choices(self) -> list[Choice]:
-        """The locales that would settle its doubts, each with the value that it gives."""
-        return list(dict.fromkeys(it for doubt in self.unsettled for it in doubt.choices))
+    def doubts(self) -> list[str]:
+        return [doubt.text for doubt in self.unsettled]
 
 
 class Database:
@@ -83,7 +80,7 @@ class Database:
         self._stacks: dict[str, Stack] = {}
         self._by_file: dict[str, list[Member]] = {}
         self._lock = threading.Lock()
-        self.unread: Sequence[Unread | str] = ()
+        self.unread: Sequence[Unread] = ()
         """Files that were given and could not be read."""
 
     @cached_property
@@ -265,11 +262,7 @@ class Database:
         if table.members[0].file:
             is_indexed = self.in_corpus(table.members[0]) is table.members
             others = self.corpus_tables if is_indexed else self._tables.values()
-            unread = [
-                it
-                for one in self.unread
-                for it in (unread_in(one) if isinstance(one, str) else [one])
-            ]
+            unread = list(self.unread)
             if is_indexed or table.members[0].file in self.corpus.files:
                 unread += self.corpus.unread
             firsts = [it.members[0] for it in read]
@@ -323,7 +316,6 @@ def _weigh(
         if len(others) == doubt.needs > 1:
             break
     if len(others) >= doubt.needs and doubt.gravity == "grave":
-        found.doubts.append(doubt.text)
         found.unsettled.append(doubt)
         found.other_results.extend(others)
     elif len(others) >= doubt.needs:

@@ -20,8 +20,6 @@ TABLE_ENDINGS = (
     *(".parquet", ".sqlite", ".sqlite3", ".db", ".zip", ".gz"),
 )
 """The endings of files that are likely to hold rows."""
-NOT_READ = "Not read: "
-"""Begins a source's note on a file beside it, in a folder or an archive."""
 _COMPARED_WHOLE = 200_000
 """In a stack of more rows, only tables that share one of their `marks` are compared."""
 
@@ -70,12 +68,6 @@ def _is_wider(one: Member, other: Member) -> bool:
         return False
     named = sum(bool(re.search(r"[^\W\d]", key)) for key in few)
     return named > 2 or (named == 2 and _series(*one.place[:2]) == _series(*other.place[:2]))
-
-
-def unread_in(note: str) -> list[Unread]:
-    """For a caller that has only the note on a file that was not read, and no `Unread`."""
-    message = note.rpartition(NOT_READ)[2]
-    return [Unread(name=it, message=message) for it in re.findall(r"\.\w+\b(?!/)|/(?=:)", message)]
 
 
 def places_of(members: Sequence[Member]) -> str:

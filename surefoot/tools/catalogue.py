@@ -8,7 +8,7 @@ from surefoot.sources.lines import locator, row_text
 from surefoot.sources.source import Table
 from surefoot.sources.tokens import estimate_tokens
 from surefoot.tables.definition import Definition
-from surefoot.tables.gathering import NOT_READ, gathered, places_of
+from surefoot.tables.gathering import gathered, places_of
 from surefoot.tables.typed import Member
 from surefoot.tools.tool import Workspace
 from surefoot.values.terms import terms
@@ -45,7 +45,7 @@ def tables_of(work: Workspace) -> dict[str, Offer]:
         # A file that is attached may be found in the corpus as well.
         if file in attached and firsts.setdefault(file, key) != key:
             continue
-        unread += [note for note in source.notes if file and note.startswith(NOT_READ)]
+        unread += source.unread if file else []
         for index, block in enumerate(source.blocks):
             if isinstance(block, Table):
                 found[database.member(block, file)] = key, index, block

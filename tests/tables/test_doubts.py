@@ -150,9 +150,9 @@ def test_the_language_around_a_table_says_what_its_commas_are(
 def test_each_choice_is_a_value_with_a_locale_that_gives_it(load, row, choices):
     found = load(["x", "y"], row).query("SELECT x FROM T")
     [doubt] = found.unsettled
-    assert dict(found.choices) == choices
+    assert dict(found.unsettled[0].choices) == choices
     assert "--locale" in doubt.advice and "locale" not in doubt.message
-    for label, locale in found.choices:
+    for label, locale in found.unsettled[0].choices:
         database = Database(locale=locale)
         database.add("t1", Table(columns=["x", "y"], rows=[list(row)]))
         [value] = database.stack("t1").data("x")
@@ -161,7 +161,7 @@ def test_each_choice_is_a_value_with_a_locale_that_gives_it(load, row, choices):
 
 def test_a_doubt_that_no_locale_settles_offers_none(column):
     found = column("10", "about 50", "30").query(SUM)
-    assert found.doubts and not found.choices and "locale" not in found.doubts[0]
+    assert found.doubts and not found.unsettled[0].choices and "locale" not in found.doubts[0]
 
 
 @pytest.mark.parametrize(
