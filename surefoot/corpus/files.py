@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from surefoot.corpus.chunks import Chunk
 from surefoot.corpus.database import connect, set_chunks
+from surefoot.corpus.schema import OUTDATED
 from surefoot.corpus.scope import is_within
 from surefoot.errors import ServiceUnavailable
 from surefoot.home import private_folder
@@ -32,7 +33,7 @@ class Known(NamedTuple):
     digest: str
     notes: str
     has_columns: int
-    """The format in which `tables.store` has its tables as they were last read, or 0."""
+    """The format in which `tables.store` has its tables as they were last read, 0 or `OUTDATED`."""
 
 
 @contextmanager
@@ -101,7 +102,7 @@ def put(
 def untyped(db: sqlite3.Connection) -> list[Known]:
     from surefoot.tables import store
 
-    return known(db, "has_columns != ?", [store.FORMAT])
+    return known(db, "has_columns NOT IN (?, ?)", [store.FORMAT, OUTDATED])
 
 
 def keep_columns(db: sqlite3.Connection, file: int) -> None:

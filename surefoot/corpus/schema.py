@@ -4,10 +4,12 @@ import json
 import os
 import sqlite3
 
-FORMAT = 2
+FORMAT = 3
 """Raise it, and add a step, when the tables, `Source`, `words_of` or `windows_of` change."""
 PART_BITS = 24
 """A row of `words` or `vectors` has its source's id above this many bits, and its number below."""
+OUTDATED = -1
+"""In `has_columns`: an earlier release read the file, so `index` reads it again."""
 
 _FIRST = """
 CREATE TABLE files (
@@ -32,6 +34,14 @@ CREATE TABLE signs (
 CREATE TABLE state (model TEXT NOT NULL, edition BLOB NOT NULL);
 INSERT INTO state VALUES ('', randomblob(16))
 """
+# Earlier readers kept no formulas, indents or merged cells, and read text under a white box.
+# What a model read in a picture or a recording is as good as before, and slow to read again.
+_THIRD = f"""
+UPDATE files SET has_columns = {OUTDATED} WHERE id NOT IN (
+    SELECT file FROM sources GROUP BY file
+    HAVING max(instr(json, '"perceived":true')) AND NOT max(instr(json, '"kind":"table"'))
+)
+"""
 
 
 def format_of(db: sqlite3.Connection) -> int:
@@ -43,7 +53,7 @@ def migrate(db: sqlite3.Connection) -> None:
     """All of the way or none of it, and once, however many processes try."""
     db.execute("BEGIN IMMEDIATE")
     start = format_of(db)
-    for script in (_FIRST, _SECOND)[start:]:
+    for script in (_FIRST, _SECOND, _THIRD)[start:]:
         for statement in script.split(";"):
             db.execute(statement)
     if start == 1:

@@ -77,5 +77,5 @@ def _still_there(known: Collection[files.Known], unreachable: list[str]) -> Iter
                 yield CorpusFile(file.id, file.path, file.name, False, _UNREACHABLE)
             continue
         if stat.S_ISREG(status.st_mode):
-            is_fresh = bool(file.has_columns) and files.stamp_of(status) == file.stamp
+            is_fresh = file.has_columns > 0 and files.stamp_of(status) == file.stamp
             yield CorpusFile(file.id, file.path, file.name, is_fresh)

@@ -30,7 +30,7 @@ _TABLE, _UNREAD = '"kind":"table"', '"unread":['
 
 def tables_in(corpus: "Corpus", perception: Perception) -> Collection:
     """A spreadsheet that is new, changed or indexed by an earlier release is read now. Any other
-    new or changed file is named as unread."""
+    such file is named as unread."""
     survey = corpus.survey()
     if not survey.files:
         return Collection()

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from surefoot.console import plain
 from surefoot.corpus import files, mounts
 from surefoot.corpus.chunks import Chunk
+from surefoot.corpus.schema import OUTDATED
 from surefoot.corpus.scope import is_within
 from surefoot.corpus.walk import Listing, list_files
 from surefoot.errors import ModelError, ServiceUnavailable, UnreadableFile, UsageError
@@ -171,7 +172,7 @@ class _Run:
             self.report.failed.append(Remark(path, f"It cannot be opened: {error.strerror}."))
             return
         stamp = files.stamp_of(status)
-        if known and known.stamp == stamp:
+        if known and known.stamp == stamp and known.has_columns != OUTDATED:
             self._keep(path, known)
         elif not self._can_read(name):
             self.report.skipped.append(Remark(path, "No reader takes this type of file."))
@@ -189,7 +190,8 @@ class _Run:
     ) -> None:
         data = load_attachment(Path(path)).data
         digest = files.digest_of(data)
-        if known and known.digest == digest:
+        is_same = known is not None and known.digest == digest
+        if known and is_same and known.has_columns != OUTDATED:
             self._db.execute("UPDATE files SET stamp = ? WHERE id = ?", (stamp, known.id))
             self._keep(path, known)
             return
@@ -197,7 +199,8 @@ class _Run:
         if not chunks:
             raise UnreadableFile(" ".join(["It holds no text.", *notes]))
         files.put(self._db, path, name, stamp, digest, self._counted(chunks, name, place), notes)
-        self.report.changed += known is not None
+        self.report.unchanged += is_same
+        self.report.changed += known is not None and not is_same
         self.report.added += known is None
         self.report.partial += [Remark(path, note) for note in notes]
 

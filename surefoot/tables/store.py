@@ -14,9 +14,6 @@ from surefoot.tables.typed import Member, TypedTable, Vectors, type_table
 
 FORMAT = 2
 """Raise it when typing changes. Files that were stored under another are typed again."""
-READER_FORMAT = 2
-"""Under an earlier format, the readers did not keep a sheet's formulas, indents and merged cells.
-The sources that a corpus holds from then cannot be typed again: their files must be read."""
 
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS typed_files (file INTEGER PRIMARY KEY, format INTEGER NOT NULL)",
@@ -29,8 +26,6 @@ _SCHEMA = (
 
 def keep(db: sqlite3.Connection, file: int, sources: Iterable[Source]) -> None:
     """Types and stores the file's tables, in place of any that it had. The caller commits."""
-    if is_outdated(db, file):
-        return
     drop(db, file)
     db.execute("INSERT INTO typed_files VALUES (?, ?)", (file, FORMAT))
     for source in sources:
@@ -41,14 +36,6 @@ def keep(db: sqlite3.Connection, file: int, sources: Iterable[Source]) -> None:
             id = db.execute("INSERT INTO typed_tables VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
             rows = ((id, key, lines.encode(errors="replace")) for key, lines in vectors.items())
             db.executemany("INSERT INTO typed_vectors VALUES (?, ?, ?)", rows)
-
-
-def is_outdated(db: sqlite3.Connection, file: int) -> bool:
-    """Whether the file has tables from a reader that left out what typing now needs."""
-    for statement in _SCHEMA:
-        db.execute(statement)
-    sql = "SELECT 1 FROM typed_files JOIN typed_tables USING (file) WHERE file = ? AND format < ?"
-    return bool(db.execute(f"{sql} LIMIT 1", (file, READER_FORMAT)).fetchall())
 
 
 def drop(db: sqlite3.Connection, file: int) -> None:
