@@ -1,6 +1,7 @@
 """Cells that take their value from a cell above: merged ones, and a group's name written once."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from surefoot.sources.source import Table
@@ -9,6 +10,7 @@ from surefoot.tables.roles import Roles
 
 Copying = Literal["", "merged", "filled", "empty"]
 """The cells repeat a merged figure; were empty and are filled in; or are empty and might be."""
+_DITTO = {'"', "''", "”", "〃", "ditto", "Ditto", "-do-", "同上"}
 
 
 class Copies(NamedTuple):
@@ -34,13 +36,20 @@ def copies_in(
     for place, (cells, reading) in enumerate(zip(texts[:-1], readings, strict=False)):
         may_name = not reading.is_number or (not outer and reading.type == "BIGINT")
         sources = _sources(cells, outer, roles) if may_name and "" in cells else {}
-        if copies := sources and _weighed(sources, reading, outer, data, roles):
+        if copies := _dittos(cells) or (sources and _weighed(sources, reading, outer, data, roles)):
             found[place] = copies
-            cells = [cells[sources.get(n, n)] for n in range(len(cells))]
+            cells = [cells[copies.sources.get(n, n)] for n in range(len(cells))]
         # A serial number sets no row apart from its group.
         if not (reading.is_number and not outer and len(set(cells)) >= len(data)):
             outer.append(cells)
     return found
+
+
+def _dittos(cells: list[str]) -> Copies | None:
+    if _DITTO.isdisjoint(cells) or cells[0] in _DITTO:
+        return None
+    heads = accumulate(range(len(cells)), lambda head, n: head if cells[n] in _DITTO else n)
+    return Copies("filled", "mild", {n: head for n, head in enumerate(heads) if n != head})
 
 
 def _sources(cells: list[str], outer: list[Sequence[str]], roles: Roles) -> dict[int, int]:

@@ -20,7 +20,8 @@ _WHOLE = (
     r"|world(?:wide)?|global|nation(?:al|wide)|year|together|ytd|career|全[体国部社店]|전체"
 )
 _BALANCE = (
-    r"balance|forward|[bc]/f(?:wd)?|[bc]fwd|\w*saldo|solde|[üu]e?bertrag|\w+bestand|остаток|繰越"
+    r"balance|forward|[bc]/f(?:wd)?|[bc]fwd|\w*saldo|solde|[üu]e?bertrag|\w+bestand|kontostand"
+    r"|остаток|繰越"
 )
 _RESULT = r"net|netto|gross|brutto|operating|ebit(?:da)?|profit|loss|surplus|deficit|\w*ergebnis"
 _MEAN = r"average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|gemiddelde|среднее|平均|평균"
@@ -28,8 +29,9 @@ _STATISTIC = r"min(?:imum)?|max(?:imum)?|median"
 _PART = r"of which|thereof|davon|darunter|dont|waarvan|в т\.ч\.|うち"
 _WORDS: dict[Word, str] = {
     "total": rf"(?:{_TOTAL})(?: \(.*\)|\b.*:)?\W*|.*\b(?:sub-? ?|grand )totals?\b.*",
-    "balance": r"(?:(?:opening|closing|beginning|starting|ending|previous|final) )?"
-    rf"(?:{_BALANCE})(?: (?:[bc]/?[fd]|due|at|as|on|from|\d).*)?\W*"
+    "balance": r"(?:(?:opening|closing|beginning|starting|ending|previous|final|to|by|alter|neuer) )?"
+    rf"(?:{_BALANCE})(?: (?:[bc]/?[fd]|due|at|as|on|from|ini[ct]ial|final|anterior|\d).*)?\W*"
+    r"|(?:opening|closing) (?:stock|inventory|cash|float)\W*"
     r"|.*\b(?:brought|carried|balance) (?:forward|fwd|over|down)\b.*",
     "named total": rf"(?:{_TOTAL})\b.*|.*(?:\b(?:{_TOTAL})|[合总總小][计計])\W?",
     "mean": rf"(?:{_MEAN})\b.*|.*\b(?:{_MEAN})\W?",
@@ -40,7 +42,7 @@ _WORDS: dict[Word, str] = {
 }
 _ANY_WORD = re.compile(
     rf"\b(?:{_TOTAL}|{_WHOLE}|{_BALANCE}|{_RESULT}|{_MEAN}|{_STATISTIC}|{_PART}"
-    r"|alt|which|before|after|brought|carried)\b|[计計]"
+    r"|alt|which|before|after|brought|carried|opening|closing)\b|[计計]"
 )
 _SPACES = bytes.maketrans(b",.;:@_", b"      ")
 _LONGEST_LABEL = 100

@@ -86,7 +86,10 @@ class _Proofs:
         self._without_labels()
         self._headings()
         self._near_proofs()
-        looks, covered = self._looks, self._covered() - self._lone
+        # Both sides of an account add up with its balances, which are still no payments.
+        balances = {n for n, word in self._words.items() if word == "balance"}
+        carried = {n for n in balances if " " in self._looks.label(n)}
+        looks, covered = self._looks, self._covered() - self._lone - carried
         labels = {looks.label(n) for n in self._proven if n in looks.odd}
         for n in looks.odd - self._aside.keys() - covered:
             is_alike = looks.label(n) in labels
@@ -240,7 +243,9 @@ class _Proofs:
         stated = {n for n in self._rows[:1] + self._rows[-1:] if self._words.get(n) == "total"}
         covered = self._covered()
         rows = self._data(covered | stated)
-        patterns = [self._figures.groups(rows[::step]) for step in (1, -1)]
+        # Subtotals stand below their groups or above them, and a grand total at either end.
+        orders = rows, rows[::-1], rows[1:] + rows[:1], rows[-2::-1] + rows[-1:]
+        patterns = list(map(self._figures.groups, orders[: 4 if len(rows) <= _SHORT else 2]))
         patterns.sort(key=_evidence, reverse=True)
         parts = self._parts() - covered
         for matches, left_out in (*((it, {m.row for m in it}) for it in patterns), ([], parts)):
@@ -269,7 +274,10 @@ class _Proofs:
         is_whole = bool(groups) and {rows[0], rows[-1]} <= ends
         is_strong = evidence >= STRONG and (groups > 1 or len(matches[-1].columns) > 1)
         if any(self._looks.is_record(it.row) for it in matches):
-            is_likely = is_strong and is_whole and evidence >= LIKELY * len(matches)
+            is_closing = len(matches) == 1 and self._looks.has_a_date(matches[0].row)
+            is_likely = is_whole and (is_strong or is_closing) and evidence >= LIKELY * len(matches)
+            # A dated row that all the others come to may be a closing balance of an opening one.
+            self._suspects |= {n: "grave" for n in (rows[0], rows[-1]) if is_closing and is_likely}
         elif is_whole and is_strong:
             self._prove(matches)
             return

@@ -30,6 +30,8 @@ def odd_rows(headers: list[str], columns: list[list[str]], coloured: set[int]) -
     labels: dict[int, str] = {}
     echoes: Counter[int] = Counter()
     for header, texts in zip(headers, columns, strict=True):
+        if not "".join(texts).encode(errors="replace").translate(None, b"0123456789.,-:/ "):
+            continue
         distinct, name = set(texts), header.lower() if re.search(r"[^\W\d]", header) else None
         if same := {it for it in distinct if len(it) == len(header) and it.lower() == name}:
             echoes.update(compress(count(), map(same.__contains__, texts)))

@@ -47,7 +47,8 @@ class _Item(NamedTuple):
 class Figures:
     def __init__(self, written: list[list[str]]) -> None:
         self.written = written
-        self.columns = [array("d", (float(it) if it else 0 for it in cells)) for cells in written]
+        filled = (cells if all(cells) else [it or "0" for it in cells] for cells in written)
+        self.columns = [array("d", map(float, cells)) for cells in filled]
 
     def filled(self, n: int) -> list[int]:
         return [c for c, column in enumerate(self.columns) if column[n]]
@@ -97,6 +98,8 @@ class Figures:
             for n, first, parts in groups:
                 expected = [sum(map(it.__getitem__, parts)) for it in self.columns]
                 span = _between(first, n)
+                if n == rows[-1] and first == rows[0]:
+                    span = range(min(rows[:-1]), max(rows[:-1]) + 1)
                 agreeing, evidence = self._agreeing(n, expected, span, len(parts), "sum")
                 if len(agreeing) * 3 < max(len(self.filled(n)), 1):
                     break

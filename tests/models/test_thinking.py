@@ -4,10 +4,10 @@ import json
 import math
 
 import pytest
+from surefoot.research.asked_form import Changes
 
 from surefoot.models.schema import flat_schema
 from surefoot.models.session import Prompt, Session
-from surefoot.research.asked_form import Changes
 from surefoot.research.planning import Outline
 from surefoot.research.routes import agent_turn, hop, search, skim
 from surefoot.stop import Stop

@@ -1,6 +1,7 @@
+from surefoot.research.tally import leader, tally
+
 from surefoot.audit.computations import Computation
 from surefoot.research.log import Attempt, Proposal, Verdict
-from surefoot.research.tally import leader, tally
 
 
 def said(route, answer, basis="quoted", **fields):

@@ -1,6 +1,9 @@
 """Totals, balances and cells that stand for several rows: what is counted, and what is said."""
 
+from io import BytesIO
+
 import pytest
+import xlsxwriter
 
 from surefoot.stop import Stop
 
@@ -43,6 +46,9 @@ def settled(found):
         ("a,1 Fruit,5 b,2 c,4", {"sums": {1: (0, 3)}}, "7", "'Fruit' (row 2)"),
         ("Opening_balance,100 a,-75 b,40 Closing_balance,65", {}, "-35", "'Opening balance'"),
         ("a,12 b,35 Carried_forward,47 Brought_forward,47 c,6", {}, "53", "'Brought forward'"),
+        ("H1,743 Q1,412 Q2,331 H2,1901 Q3,1200 Q4,701 FY,2644", {}, "2644", "'FY' (row 7)"),
+        ("FY,2644 Q1,412 Q2,331 H1,743 Q3,1200 Q4,701 H2,1901", {}, "2644", "'FY' (row 1)"),
+        ("Opening_stock,150 a,42 b,-31 Closing_stock,161", {}, "11", "'Opening stock'"),
         ("a,60 of_which_b,25 c,17 Total,77", {}, "77", "'of which b' (row 2)"),
     ],
 )
@@ -68,6 +74,41 @@ def test_a_result_that_leaves_nothing_out_says_nothing(table):
 def test_what_may_be_no_data_is_counted_and_in_doubt(table, text, more, named):
     found = table(text, **more).query("SELECT count(*) FROM T")
     assert found.rows == [[str(len(text.split()))]] and named in found.doubts[0]
+
+
+def test_a_dated_row_that_all_others_come_to_puts_both_ends_in_doubt(table):
+    text = "2024-05-01,Start,150 2024-05-03,a,-212 2024-05-09,b,31 2024-05-31,End,-31.5"
+    assert not table(text, "day,item,x").query(SUM).doubts
+    found = table(text.replace("b,31", "b,30.5"), "day,item,x").query(f"{SUM} WHERE x > 0")
+    assert "row 1" in found.doubts[0] and "row 4" in found.doubts[0]
+
+
+def test_a_balance_that_makes_both_sides_of_an_account_agree_is_no_payment(table):
+    text = "Sales,730, Rent,,120 Wages,,310 By_balance_c/d,,300 Total,730,730"
+    assert "'By balance c/d'" in table(text, "item,y,x").query(SUM).doubts[0]
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [("ROUND(SUM(B2:B3),0)", 30), ("SUBTOTAL(109,Costs[x])", 30), ('SUMIF(A2:A3,"b",B2:B3)', 20)],
+)
+def test_a_formula_over_its_own_column_is_never_added_in_silence(
+    database, tables_in, formula, value
+):
+    with xlsxwriter.Workbook(file := BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for n, row in enumerate([("item", "x"), ("a", 10), ("b", 20), ("Spend",)]):
+            sheet.write_row(n, 0, row)
+        sheet.write_formula("B4", formula, value=value)
+    database.add("t9005", *tables_in("a.xlsx", file.getvalue()))
+    found = database.query("SELECT sum(x) FROM t9005", Stop())
+    assert found.doubts if value == 20 else settled(found) == "30"
+
+
+def test_a_ditto_mark_stands_for_the_cell_above(table):
+    pens = table('East,a,12 ",b,31 ",c,9 West,a,40', "region,item,x")
+    found = pens.query(f"{SUM} WHERE region = 'East'")
+    assert settled(found) == "52" and "Filled in from the cell above" in found.warnings[0]
 
 
 def test_naming_a_group_does_not_settle_a_row_in_it(table):

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from surefoot.research.asked_form import Order, form_of
+
 from surefoot.values.equality import agree
 from surefoot.values.form import Form
 from surefoot.values.formatting import format_answer

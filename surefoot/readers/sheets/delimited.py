@@ -21,6 +21,7 @@ SEPARATORS = "\t;,|"
 SAMPLE_LINES = 200
 
 _SHARED_CELLS = 200_000
+_CHECKED_ROWS = 1000
 _INDENT = re.compile(r'\n"?[ \xa0\u3000]{2}')
 _GUARDED = re.compile(r'="[^"]*"')
 """Exports write `="00124"` so that Excel keeps the zeros."""
@@ -41,7 +42,6 @@ def read_delimited(attachment: Attachment, perception: Perception) -> list[Sourc
         check_size(len(lines), text.count(separator) // len(lines) + 1, name)
     is_guarded, is_indented = '="' in text, bool(_INDENT.search(text))
     rows: list[list[Cell]] = []
-    lengths: list[int] = []
     outline, known, width = Outline(), dict[str, str](), 0
     for line, record in perception.stop.watch(_records(lines, separator, name)):
         if is_indented and record:
@@ -54,11 +54,12 @@ def read_delimited(attachment: Attachment, perception: Perception) -> list[Sourc
         # Equal cells share one string, which is most of what a long table takes.
         known = known if len(known) < _SHARED_CELLS else {}
         rows.append([*map(known.setdefault, cells, cells)])
-        lengths.append(len(record))
-        width = max(width, len(record))
-        check_size(len(rows), width, name)
+        if len(record) > width or not len(rows) % _CHECKED_ROWS:
+            check_size(len(rows), width := max(width, len(record)), name)
     del text, lines
-    for row in rows:
+    check_size(len(rows), width, name)
+    lengths = list(map(len, rows))
+    for row in rows if min(lengths, default=0) < width else ():
         row += [""] * (width - len(row))
     grid = Grid(rows, separator=separator, outline=outline)
     source = Source(title=name, blocks=blocks_of(grid), notes=notes)

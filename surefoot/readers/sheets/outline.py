@@ -13,6 +13,10 @@ MAX_INDENTS = 8
 _CELL = re.compile(r"([A-Z]{1,3})(\d{1,7})")
 _ADDING = re.compile(r"SUM\(|SUBTOTAL\((?:10)?9[,;]")
 _SUMMARISING = re.compile(r"(?:AVERAGE|MEDIAN|MIN|MAX|COUNTA?|STDEV\w*)\(|SUBTOTAL\(\d+[,;]")
+_CONDITIONAL = re.compile(r"=?(?:(?:SUM|AVERAGE)IFS?|SUMPRODUCT)\([^!]*\)")
+_ROUNDED = re.compile(r"^=?ROUND\w*\((.*)[,;]-?\d+\)$")
+_TABLE_TOTAL = re.compile(r"SUBTOTAL\(1\d\d,\w*\[")
+"""What Excel writes in the total row of a formatted table."""
 _GROUP_STEP = 1000
 """Any group lies deeper than any indent."""
 
@@ -28,14 +32,18 @@ class Outline:
     """By cell: the first and last row that it is worked out from, and whether it is their sum."""
 
     def add_formula(self, row: int, column: int, formula: str) -> None:
-        """Keeps a formula that combines two or more cells of its own column, and nothing else."""
-        formula = re.sub(r"[\s$\[\].]", "", formula.upper())
-        cells = _CELL.findall(formula)
-        if len(cells) < 2 or {letters for letters, _ in cells} != {column_letters(column)}:
+        """Keeps a formula that only adds, subtracts or summarises cells of its own column."""
+        if _TABLE_TOTAL.match(formula):
+            self.formulas[row, column] = row - 1, row - 1, False
+            return
+        formula = _ROUNDED.sub(r"\1", re.sub(r"[\s$\[\].]", "", formula.upper()))
+        cells, own = _CELL.findall(formula), column_letters(column)
+        rows = [int(number) - 1 for letters, number in cells if letters == own]
+        if len(rows) < 2:
             return
         operators = _CELL.sub("", _ADDING.sub("", formula))
-        if not _SUMMARISING.sub("", operators).strip("=+-():,;"):
-            rows = [int(number) - 1 for _, number in cells]
+        is_plain = len(rows) == len(cells) and not _SUMMARISING.sub("", operators).strip("=+-():,;")
+        if is_plain or _CONDITIONAL.fullmatch(formula):
             self.formulas[row, column] = min(rows), max(rows), not operators.strip("=+():,;")
 
     def add_spaces(self, row: int, column: int, text: str) -> None:

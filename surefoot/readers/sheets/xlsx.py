@@ -147,7 +147,7 @@ class XlsxMarks:
             if not (address := _ADDRESS.search(attributes)):
                 continue
             cell = int(address[2]) - 1, _column(address[1])
-            if formula.count(address[1]) > 1:
+            if formula.count(address[1]) > 1 or formula.startswith(b"SUBTOTAL"):
                 marks.outline.add_formula(*cell, formula.decode())
             if placeholders or not is_stored:
                 marks.formulas[cell] = f"={html.unescape(formula.decode()) or '(shared formula)'}"
