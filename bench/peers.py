@@ -15,7 +15,7 @@ from surefoot.models.backend import Backend, Request
 from surefoot.models.session import Session
 from surefoot.models.specialists import CHECKER, RERANKER
 from surefoot.readers.formats import read
-from surefoot.readers.media.memo import FolderMemo
+from surefoot.readers.media.cache import FolderMemo
 from surefoot.readers.perception import Perception
 from surefoot.readers.render import render
 from surefoot.results import Exchange, Result, Task, Usage

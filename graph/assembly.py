@@ -14,7 +14,7 @@ from surefoot.models.backend import Backend
 from surefoot.models.connect import connect
 from surefoot.models.session import Session
 from surefoot.models.specialists import Specialists, in_use
-from surefoot.readers.media.memo import FolderMemo
+from surefoot.readers.media.cache import FolderMemo
 from surefoot.readers.parsed import InFolder, InMemory, Parsed
 from surefoot.readers.perception import Downloads, Memo, Perception
 from surefoot.research.case import Case, Finder, Strategy

@@ -11,7 +11,7 @@ from surefoot.settings import Settings
 
 
 def erase_home(settings: Settings, *, yes: bool, as_json: bool) -> bool:
-    """False if the user declined."""
+    """Returns False if the user declined."""
     home = settings.home
     paths = history.files_of(home, history.HISTORY)
     places = ", ".join(dict.fromkeys(path.relative_to(home).parts[0] for path in paths))
@@ -31,7 +31,7 @@ def erase_home(settings: Settings, *, yes: bool, as_json: bool) -> bool:
 def erase_tasks(
     settings: Settings, task_ids: Sequence[str], tasks: Path | None, *, yes: bool, as_json: bool
 ) -> bool:
-    """False if the user declined."""
+    """Returns False if the user declined."""
     table = settings.results()
     rows = _chosen(table, task_ids, tasks)
     chosen = list(dict.fromkeys(row.task_id for row in rows))

@@ -30,7 +30,7 @@ def evaluate(
     as_json: bool,
     html: Path | None,
 ) -> bool:
-    """False if a task failed, or is still with another run."""
+    """Returns False if a task failed, or if another run is still working on one."""
     labelled = load(settings, source, level, limit, options.only)
     variant = _variant(settings, options)
     table = settings.results()
@@ -69,7 +69,8 @@ def evaluate(
 
 
 def _variant(settings: Settings, options: Options) -> str:
-    """Whatever changes results, beside the models. Never empty, unlike that of `run`."""
+    """Names the settings, other than the models, that change results. It is never empty, which
+    keeps these results apart from those of `run`."""
     parts = {
         "num_ctx": settings.num_ctx,
         "budget": "default" if options.budget is None else options.budget,

@@ -7,7 +7,7 @@ from functools import cache
 from surefoot.errors import ModelUnavailable, SurefootError
 from surefoot.home import private_folder
 from surefoot.models.session import Session
-from surefoot.readers.media.memo import FolderMemo
+from surefoot.readers.media.cache import FolderMemo
 from surefoot.readers.perception import Perception
 from surefoot.settings import Settings
 from surefoot.stop import Stop

@@ -16,7 +16,7 @@ from surefoot.sources.source import Source
 
 @contextmanager
 def connect(path: Path, patience: float = 30) -> Iterator[sqlite3.Connection]:
-    """In today's format. What is not committed is dropped on the way out."""
+    """Opens the index, migrating it if it is old. Uncommitted changes are dropped on leaving."""
     try:
         with closing(sqlite3.connect(path, timeout=patience)) as db:
             found = format_of(db)
@@ -38,12 +38,12 @@ def connect(path: Path, patience: float = 30) -> Iterator[sqlite3.Connection]:
 
 
 def listed(ids: Iterable[int]) -> str:
-    """For an `IN`. There may be more of them than a statement takes parameters."""
+    """The ids as an SQL list for `IN`, since there may be too many to pass as parameters."""
     return f"({','.join(map(str, ids))})"
 
 
 def mark_changed(db: sqlite3.Connection) -> None:
-    """Tells those who hold the vectors in memory."""
+    """Makes processes that hold the vectors in memory load them again."""
     db.execute("UPDATE state SET edition = randomblob(16)")
 
 
@@ -85,7 +85,8 @@ def _add(db: sqlite3.Connection, file: int, key: bytes, chunk: Chunk) -> int:
 
 
 def _hand_on_vectors(db: sqlite3.Connection, gone: list[int], added: list[int]) -> None:
-    """A line put in at the top moves every passage, and must not cost embedding them all again."""
+    """Gives a passage that has only moved its old vectors, so that a line put in at the top of a
+    file does not cost embedding all of the file again."""
 
     def meaning(id: int) -> tuple[str, ...]:
         return tuple(windows_of(Source.model_validate_json(stored_source(db, id))))

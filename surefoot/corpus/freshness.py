@@ -17,7 +17,7 @@ from surefoot.stop import Stop
 
 State = Literal["same", "changed", "gone"]
 REREAD_BYTES = 5_000_000
-"""Of changed files, in one search. More would keep the user waiting, and is left to `index`."""
+"""How many bytes of changed files one search reads again. The rest is left to `index`."""
 LOCK_SECONDS = 2.0
 
 
@@ -43,7 +43,7 @@ def _digest(path: str, stamp: str) -> str:
 
 
 class Rereader:
-    """For one search. It starts no model, and does not wait for a running `index` to end."""
+    """Reads changed files during one search. It starts no model, and does not wait for `index`."""
 
     def __init__(self, settings: Settings, database: Path) -> None:
         self._settings, self._database = settings, database

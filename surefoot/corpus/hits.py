@@ -22,7 +22,7 @@ class Hit(Record):
 
 
 def find_hits(searches: Sequence[Search | None], query: str, limit: int) -> list[Hit]:
-    """Scores of different searches do not compare, so they take turns."""
+    """The scores of different searches cannot be compared, so their hits are interleaved."""
     ranks = zip_longest(*(search(query, limit) for search in searches if search))
     return [_hit(s, query) for s in [s for rank in ranks for s in rank if s][:limit]]
 

@@ -11,7 +11,7 @@ from surefoot.corpus.words import words_of
 from surefoot.values.terms import CJK
 
 MAX_QUERY_TERMS = 200
-"""Of a query with more, the rarest are used."""
+"""A query with more terms than this is searched by its rarest ones."""
 COMMON = 3000
 """A term in this many chunks is too slow to score wherever it occurs."""
 _LONE_CHARACTER = re.compile(f"[{CJK}]")
@@ -21,14 +21,15 @@ class Matches(NamedTuple):
     shares: dict[int, float]
     """Each chunk's BM25, over that of an average chunk with each word of the query once."""
     complete: set[int]
-    """Those of them that have every word."""
+    """The scored chunks that have every word of the query."""
 
     def best(self, limit: int) -> list[int]:
         return sorted(self.shares, key=lambda id: (-self.shares[id], id))[:limit]
 
 
 def match_words(db: sqlite3.Connection, query: str, limit: int, scope: Scope) -> Matches:
-    """Scores the chunks that hold a rare term or all the common ones, and others only if short."""
+    """Scores the chunks that hold a rare term or all the common ones, and other chunks only if that
+    finds too few."""
     wanted = dict.fromkeys(words_of(query))
     counts = {phrase: _count(db, phrase) for phrase in map(_phrase, wanted)}
     phrases = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:MAX_QUERY_TERMS]

@@ -21,9 +21,9 @@ paraphrases better than either does alone."""
 class Candidate(NamedTuple):
     source: Source
     score: float
-    """From words and vectors."""
+    """The score of the first ranking, by words and vectors."""
     window: int
-    """The one nearest to the query."""
+    """The passage's window that is nearest to the query."""
 
 
 def reranked(query: str, candidates: Mapping[int, Candidate], reranker: "Reranker") -> list[int]:

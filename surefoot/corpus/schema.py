@@ -45,12 +45,12 @@ UPDATE files SET has_columns = {OUTDATED} WHERE id NOT IN (
 
 
 def format_of(db: sqlite3.Connection) -> int:
-    """0 until the tables are there."""
+    """The index's format, or 0 if its tables have not been made yet."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """All of the way or none of it, and once, however many processes try."""
+    """Migrates in one transaction, so that of several processes only one does it."""
     db.execute("BEGIN IMMEDIATE")
     start = format_of(db)
     for script in (_FIRST, _SECOND, _THIRD)[start:]:

@@ -10,7 +10,7 @@ from surefoot.corpus.database import listed
 from surefoot.errors import UsageError
 
 Filter = Callable[[str, str], bool]
-"""Of a file's path and the name that citations give it."""
+"""Says whether a file is wanted, given its path and the name that citations give it."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ COMMIT_SECONDS = 1.0
 _UNMOUNTED = "Its disk seems not to be connected. Mount it, or take the folder out with --forget."
 
 Reader = Callable[[Attachment, str], tuple[list[Chunk], list[str]]]
-"""A file and the name that citations give it, to its chunks and notes on what was left out."""
+"""Turns a file, with the name that citations give it, into chunks and notes on what was left
+out."""
 Progress = Callable[[int, int, str], None]
 """(files done, files in all, what is going on)"""
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from surefoot.models.embedding.embedder import Embedder
 
 WINDOWS_AT_ONCE = 1000
-"""A kill loses at most about this many."""
+"""How many vectors are made between commits, and so about how many a kill can lose."""
 SHORTLIST = 400
 """Chunks whose bytes are read."""
 WINDOWS_COMPARED = 8
@@ -44,7 +44,7 @@ class _Chunk(NamedTuple):
 
 
 def adopt(db: sqlite3.Connection, embedder: "Embedder") -> None:
-    """Drops what another model made."""
+    """Drops the vectors that another embedding model made."""
     if db.execute("UPDATE state SET model = ?1 WHERE model != ?1", [embedder.identity]).rowcount:
         db.execute("DELETE FROM vectors")
         db.execute("DELETE FROM signs")

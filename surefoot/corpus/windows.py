@@ -21,7 +21,8 @@ _UNSPACED_PROSE = re.compile(f"[{CJK}]{{10}}")
 
 
 def windows_of(source: Source) -> list[str]:
-    """At least one. Each is a short label, a line break, and the text."""
+    """The chunk's windows, of which there is at least one. Each is a label, a line break and
+    text."""
     if source.tables:
         [table] = source.tables
         label, texts = table.title, list(islice(_of_table(table), MOST_FOR_A_TABLE))

@@ -10,7 +10,7 @@ from typing import Any
 from surefoot.console import say
 from surefoot.errors import ModelUnavailable, PromptTooLong, UsageError
 from surefoot.models.downloads import agree_to
-from surefoot.models.spelling import BLANK, spelt_out
+from surefoot.models.unknown_characters import BLANK, spelt_out
 from surefoot.network import share_with_libraries
 from surefoot.settings import READER, Settings
 

@@ -10,9 +10,9 @@ from pathlib import PurePosixPath
 from surefoot.errors import UnreadableFile
 from surefoot.readers.limits import Tally
 from surefoot.readers.mail.message import Mail, is_mail, open_mail
+from surefoot.readers.messages import corrupt, failures_named
 from surefoot.readers.package import Package, check_unpacked
 from surefoot.readers.perception import Perception
-from surefoot.readers.wording import corrupt, failures_named
 from surefoot.results import Attachment
 from surefoot.sources.source import Source, Unread
 from surefoot.stop import Stop

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.language import with_decimal_mark
+from surefoot.readers.messages import failures_named as failures_named
 from surefoot.readers.perception import Perception
-from surefoot.readers.wording import failures_named as failures_named
 from surefoot.results import Attachment
 from surefoot.sources.source import Source
 

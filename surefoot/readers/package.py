@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from surefoot.errors import UnreadableFile
-from surefoot.readers.wording import corrupt
+from surefoot.readers.messages import corrupt
 from surefoot.results import Attachment
 from surefoot.stop import Stop
 
@@ -21,7 +21,7 @@ Element = Any
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_MEMBERS = 10_000
 MAX_XML_BYTES = 100_000_000
-"""For XML that is held as a tree, which takes about ten times its size."""
+"""The size limit of XML that is held as a tree, which takes about ten times as much memory."""
 LEGACY_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
@@ -141,7 +141,7 @@ def parse_xml(data: bytes, name: str) -> Element:
 
 
 def tag_of(element: Element) -> str:
-    """Without its namespace, which differs between Office's two dialects."""
+    """An element's name without its namespace, which differs between Office's two dialects."""
     return str(element.tag).rpartition("}")[2]
 
 

@@ -22,7 +22,7 @@ SMALL_BYTES = 20_000
 """A smaller file is parsed about as quickly as it is fetched."""
 FOLDER_BYTES = 1_000_000_000
 MEMORY_BYTES = 40_000_000
-"""Of the files themselves."""
+"""The total size, before parsing, of the files that are kept in memory."""
 _SOURCES = TypeAdapter(list[Source])
 
 
@@ -32,7 +32,7 @@ class Parsed(Protocol):
 
 
 class InMemory:
-    """The latest few."""
+    """Keeps the files that were parsed last."""
 
     def __init__(self) -> None:
         self._kept: dict[str, tuple[list[Source], int]] = {}
@@ -49,7 +49,7 @@ class InMemory:
 
 
 class InFolder:
-    """Safe to share between processes. The oldest go first."""
+    """Keeps parsed files on disk, where processes may share them. The oldest are dropped first."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -100,6 +100,6 @@ def read_once(file: Attachment, perception: Perception, parsed: Parsed | None) -
 
 @cache
 def _readers() -> list[tuple[int, int]]:
-    """Changes with any of their code, so that an upgrade reads every file afresh."""
+    """A stamp that changes with the readers' code, so that an upgrade reads every file afresh."""
     stats = (path.stat() for path in sorted(Path(__file__).parent.rglob("*.py")))
     return [(it.st_size, it.st_mtime_ns) for it in stats]

@@ -40,7 +40,7 @@ class Run(NamedTuple):
     raised: bool = False
     lowered: bool = False
     deleted: bool = False
-    """By a tracked change."""
+    """Whether a tracked change deleted it."""
     font: str = ""
 
 

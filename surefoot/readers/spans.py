@@ -12,7 +12,7 @@ MAX_CELLS = 10_000_000
 MAX_ROWS = 2_500_000
 """A row takes as much memory as several cells do."""
 MAX_REPEATED_CHARACTERS = 20_000_000
-"""Of the copies that merged cells make in one table."""
+"""The most characters that the copies of merged cells may add to one table."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

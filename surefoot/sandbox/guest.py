@@ -69,7 +69,7 @@ def table(name: str) -> list[dict[str, Any]]:
 
 class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
     def run(self, code: str, folder: str) -> str:
-        """The error, or nothing."""
+        """Runs the code, and returns its error or an empty string."""
         _prepare(code, folder)
         unopened = {path.name for path in Path(folder).iterdir()}
 

@@ -27,7 +27,7 @@ class Given:
     files: list[str]
     tables: list[str]
     columns: dict[str, list[str]]
-    """Of each table that the code read."""
+    """The columns of each table that the code read."""
 
 
 def hint_for(error: str, given: Given) -> str:

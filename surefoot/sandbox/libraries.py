@@ -20,7 +20,7 @@ def installed() -> dict[str, str]:
 
 
 def importable() -> str:
-    """One sentence for a prompt."""
+    """Names the libraries in one sentence, for a prompt."""
     return (
         f"Only these can be imported: {', '.join(installed())},"
         " and the standard library without ssl, bz2, lzma and ctypes."

@@ -31,7 +31,7 @@ class Limits:
     seconds: float = 60
     megabytes: int = 1024
     output_bytes: int = 8000
-    """Of more, the middle is cut out, and a line says so."""
+    """Longer output loses its middle, and a line says so."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from surefoot.sandbox.child import Message
 from surefoot.sources.source import Table, Unread
 from surefoot.stop import Stop
 from surefoot.tables import notes
-from surefoot.tables.advice import advice
 from surefoot.tables.connection import Connection
 from surefoot.tables.connection import Limits as Limits
 from surefoot.tables.doubts import Doubt, Doubts
@@ -22,6 +21,7 @@ from surefoot.tables.gathering import Collection, gathered, left_out, repeats
 from surefoot.tables.locales import conventions_of
 from surefoot.tables.reading import Convention, counted, listed
 from surefoot.tables.row_doubts import row_doubts
+from surefoot.tables.sql_errors import advice
 from surefoot.tables.stack import ALL_ROWS, CELLS, Rows, Stack, Variant
 from surefoot.tables.typed import Member, member_of
 from surefoot.tables.usage import Usage

@@ -23,13 +23,14 @@ _BALANCE = (
     r"balance|forward|[bc]/f(?:wd)?|[bc]fwd|\w*saldo|solde|[üu]e?bertrag|\w+bestand|kontostand"
     r"|остаток|繰越"
 )
+_BEFORE_BALANCE = r"opening|closing|beginning|starting|ending|previous|final|to|by|alter|neuer"
 _RESULT = r"net|netto|gross|brutto|operating|ebit(?:da)?|profit|loss|surplus|deficit|\w*ergebnis"
 _MEAN = r"average|avg|mean|durchschnitt|mittelwert|moyenne|promedio|gemiddelde|среднее|平均|평균"
 _STATISTIC = r"min(?:imum)?|max(?:imum)?|median"
 _PART = r"of which|thereof|davon|darunter|dont|waarvan|в т\.ч\.|うち"
 _WORDS: dict[Word, str] = {
     "total": rf"(?:{_TOTAL})(?: \(.*\)|\b.*:)?\W*|.*\b(?:sub-? ?|grand )totals?\b.*",
-    "balance": r"(?:(?:opening|closing|beginning|starting|ending|previous|final|to|by|alter|neuer) )?"
+    "balance": rf"(?:(?:{_BEFORE_BALANCE}) )?"
     rf"(?:{_BALANCE})(?: (?:[bc]/?[fd]|due|at|as|on|from|ini[ct]ial|final|anterior|\d).*)?\W*"
     r"|(?:opening|closing) (?:stock|inventory|cash|float)\W*"
     r"|.*\b(?:brought|carried|balance) (?:forward|fwd|over|down)\b.*",

@@ -12,7 +12,8 @@ from functools import partial
 from itertools import pairwise
 
 from surefoot.sources.source import Part, Table
-from surefoot.tables.evidence import (
+from surefoot.tables.odd_rows import Kind, OddRows
+from surefoot.tables.proof import (
     BEYOND_CHANCE,
     LIKELY,
     STRONG,
@@ -20,9 +21,8 @@ from surefoot.tables.evidence import (
     is_proof,
     suspicion,
 )
-from surefoot.tables.looks import Looks
 from surefoot.tables.reading import Gravity, Reading
-from surefoot.tables.rows import Kind, OddRows
+from surefoot.tables.row_traits import RowTraits
 from surefoot.tables.sums import Match, Operation, is_near
 
 _SHORT = 60
@@ -60,13 +60,15 @@ def roles_in(table: Table, odd: OddRows, texts: list[list[str]], readings: list[
     aside = dict(odd.certain)
     if any(reading.type != "VARCHAR" for reading in readings):
         aside |= dict.fromkeys(odd.spanning, "heading")
-    return _Proofs(table, Looks(table, odd, texts, readings), aside, odd.lone).roles()
+    return _Proofs(table, RowTraits(table, odd, texts, readings), aside, odd.lone).roles()
 
 
 class _Proofs:
-    def __init__(self, table: Table, looks: Looks, aside: dict[int, Kind], lone: list[int]) -> None:
-        self._table, self._looks, self._aside, self._lone = table, looks, aside, set(lone)
-        self._words, self._rows, self._figures = looks.words, looks.rows, looks.figures
+    def __init__(
+        self, table: Table, traits: RowTraits, aside: dict[int, Kind], lone: list[int]
+    ) -> None:
+        self._table, self._traits, self._aside, self._lone = table, traits, aside, set(lone)
+        self._words, self._rows, self._figures = traits.words, traits.rows, traits.figures
         self._level = Counter(table.levels)
         self._proven: dict[int, Match] = {}
         self._suspects: dict[int, Gravity] = {}
@@ -88,12 +90,12 @@ class _Proofs:
         self._near_proofs()
         # Both sides of an account add up with its balances, which are still no payments.
         balances = {n for n, word in self._words.items() if word == "balance"}
-        carried = {n for n in balances if " " in self._looks.label(n)}
-        looks, covered = self._looks, self._covered() - self._lone - carried
-        labels = {looks.label(n) for n in self._proven if n in looks.odd}
-        for n in looks.odd - self._aside.keys() - covered:
-            is_alike = looks.label(n) in labels
-            if gravity := "grave" if is_alike else suspicion(looks, n, self._proven):
+        carried = {n for n in balances if " " in self._traits.label(n)}
+        traits, covered = self._traits, self._covered() - self._lone - carried
+        labels = {traits.label(n) for n in self._proven if n in traits.odd}
+        for n in traits.odd - self._aside.keys() - covered:
+            is_alike = traits.label(n) in labels
+            if gravity := "grave" if is_alike else suspicion(traits, n, self._proven):
                 self._suspects[n] = gravity
         last = max((n for n, it in self._proven.items() if it.operation != "mean"), default=0)
         # What follows a total of everything above it, such as a count, is not in that total.
@@ -168,16 +170,16 @@ class _Proofs:
     def _by_label(self, step: int, without: Collection[int] = ()) -> list[Match]:
         """The totals below their parts, or with a `step` of -1 those above them."""
         rows = self._data(without)[::step]
-        sought = self._looks.odd - self._aside.keys()
-        if len(rows) <= _SHORT and step > 0 and len(self._looks.places) > 1:
-            sought |= {n for n in rows if not self._looks.is_record(n)}
+        sought = self._traits.odd - self._aside.keys()
+        if len(rows) <= _SHORT and step > 0 and len(self._traits.places) > 1:
+            sought |= {n for n in rows if not self._traits.is_record(n)}
         found = self._labelled(rows, sought := sought - self._covered(), step)
         weak = {
-            it.row for it in found if it.evidence < LIKELY and not self._looks.is_set_apart(it.row)
+            it.row for it in found if it.evidence < LIKELY and not self._traits.is_set_apart(it.row)
         }
         kinds = Counter(self._words.get(it.row) for it in found)
         single = {it.row for it in found if kinds[self._words.get(it.row)] == 1}
-        if chancy := weak | {n for n in single if not self._looks.is_set_apart(n)}:
+        if chancy := weak | {n for n in single if not self._traits.is_set_apart(n)}:
             # A row that adds up by chance keeps the total that includes it from adding up.
             others = self._labelled(rows, sought - chancy, step)
             sums, new = ({it.row for it in each if not it.subtracted} for each in (found, others))
@@ -199,14 +201,14 @@ class _Proofs:
             return ["sum", "difference"] if step > 0 else ["sum"]
 
         found = []
-        for match in self._search(rows, sought, partial(is_proof, self._looks), operations):
+        for match in self._search(rows, sought, partial(is_proof, self._traits), operations):
             failures[self._words.get(match.row)] -= 2
             found.append(match)
         # Among many rows of one category some add up by chance. Real subtotals mostly do.
-        hits = Counter(self._looks.label(it.row) for it in found if it.row != rows[-1])
-        tried = Counter(self._looks.label(n) for n in sought if n != rows[-1]) if hits else hits
+        hits = Counter(self._traits.label(it.row) for it in found if it.row != rows[-1])
+        tried = Counter(self._traits.label(n) for n in sought if n != rows[-1]) if hits else hits
         if chance := {label for label, count in hits.items() if count * 2 < tried[label]}:
-            sought = {n for n in sought if self._looks.label(n) not in chance or n == rows[-1]}
+            sought = {n for n in sought if self._traits.label(n) not in chance or n == rows[-1]}
             return self._labelled(rows, sought, step)
         return found
 
@@ -214,7 +216,7 @@ class _Proofs:
         """In a column of running balances: one that the next row repeats or moves on from."""
         columns, rows = self._figures.columns, self._rows
         for at, n in enumerate(rows if "balance" in self._words.values() else ()):
-            if self._words.get(n) != "balance" or self._looks.own_words(n):
+            if self._words.get(n) != "balance" or self._traits.own_words(n):
                 continue
             if len(own := self._figures.filled(n)) != 1:
                 continue
@@ -226,8 +228,8 @@ class _Proofs:
 
     def _categories(self) -> None:
         """Rows such as `Sex: Total` that lie apart from their parts, and add up together."""
-        for label, count in self._looks.repeats.most_common(3):
-            rows = {n for n in self._words if self._looks.label(n) == label} - self._aside.keys()
+        for label, count in self._traits.repeats.most_common(3):
+            rows = {n for n in self._words if self._traits.label(n) == label} - self._aside.keys()
             if count < 2 or len(rows) < count:
                 continue
             others = self._data(rows)
@@ -264,7 +266,7 @@ class _Proofs:
         evidence = _evidence(matches)
         # `Q1` and `Q2` are named alike, and unlike the months between them.
         stems = {
-            n: self._looks.label(n).strip("0123456789 ") for n in rows[:_SHORT] + rows[-_SHORT:]
+            n: self._traits.label(n).strip("0123456789 ") for n in rows[:_SHORT] + rows[-_SHORT:]
         }
         totals = Counter(stems.pop(it.row) for it in matches if it.row in stems)
         if any(count > 1 and stem not in stems.values() for stem, count in totals.items()):
@@ -273,8 +275,8 @@ class _Proofs:
         ends = {n for it in matches for n in (it.row, it.span[0], it.span[-1])}
         is_whole = bool(groups) and {rows[0], rows[-1]} <= ends
         is_strong = evidence >= STRONG and (groups > 1 or len(matches[-1].columns) > 1)
-        if any(self._looks.is_record(it.row) for it in matches):
-            is_closing = len(matches) == 1 and self._looks.has_a_date(matches[0].row)
+        if any(self._traits.is_record(it.row) for it in matches):
+            is_closing = len(matches) == 1 and self._traits.has_a_date(matches[0].row)
             is_likely = is_whole and (is_strong or is_closing) and evidence >= LIKELY * len(matches)
             # A dated row that all the others come to may be a closing balance of an opening one.
             self._suspects |= {n: "grave" for n in (rows[0], rows[-1]) if is_closing and is_likely}
@@ -286,17 +288,17 @@ class _Proofs:
             is_likely = (is_whole and is_regular) or evidence >= LIKELY + 1
         self._suspects |= {it.row: "grave" for it in matches if is_likely}
         if len(rows) <= _SHORT and not (is_likely and is_whole):
-            sought = {n for n in rows if not self._looks.is_record(n)}
+            sought = {n for n in rows if not self._traits.is_record(n)}
             needed = 0 if is_likely else BEYOND_CHANCE
             others = self._search(rows, sought, lambda it: it.parts > 1 and it.evidence >= needed)
             self._suspects |= {it.row: "grave" for it in others}
 
     def _near_proofs(self) -> None:
         """A labelled row that adds up, but that looks too much like a record to be left out."""
-        repeats, label = self._looks.repeats, self._looks.label
+        repeats, label = self._traits.repeats, self._traits.label
         sought = [n for n in self._words if n not in self._aside and repeats[label(n)] == 1]
         for match in self._search(
-            self._data(), set(sought[:_PATIENCE]), partial(is_near_proof, self._looks)
+            self._data(), set(sought[:_PATIENCE]), partial(is_near_proof, self._traits)
         ):
             self._suspects[match.row] = "grave"
 
@@ -315,13 +317,13 @@ class _Proofs:
     def _headings(self) -> None:
         """A row without figures is a heading if rows are indented under it, a total names it, or
         it ends in a colon."""
-        level, first = self._level, self._looks.texts[0]
-        closers = {it.span[0]: self._looks.label(n) for n, it in reversed(self._proven.items())}
+        level, first = self._level, self._traits.texts[0]
+        closers = {it.span[0]: self._traits.label(n) for n, it in reversed(self._proven.items())}
         for n in self._lone:
             is_named = first[n].lower().rstrip(":") in closers.get(n + 1, "")
             if is_named or level[n + 1] > level[n] or first[n].endswith(":"):
                 self._aside.setdefault(n, "heading")
-            elif n + 1 in closers or len(self._looks.texts) > 2:
+            elif n + 1 in closers or len(self._traits.texts) > 2:
                 self._suspects[n] = "grave" if 0 in self._lone else "mild"
 
     def _mismatches(self) -> Iterable[Mismatch]:
@@ -335,7 +337,7 @@ class _Proofs:
             is_unproven = n in self._suspects or (n in self._proven and not self._proven[n].parts)
             # The one row called Total may add up only the rows since the last blank one.
             is_sole = (
-                self._words.get(n) == "total" and self._looks.repeats[self._looks.label(n)] == 1
+                self._words.get(n) == "total" and self._traits.repeats[self._traits.label(n)] == 1
             )
             is_unproven |= is_sole and n in stated and bool(self._data(self._covered()))
             if is_unproven and self._words.get(n) in ("total", "named total"):
@@ -351,7 +353,7 @@ class _Proofs:
                 if is_sum and not is_near(column[n], summed) and math.isfinite(summed):
                     yield Mismatch(
                         row=n,
-                        place=self._looks.places[c],
+                        place=self._traits.places[c],
                         first=parts[0],
                         last=parts[-1],
                         summed=summed,

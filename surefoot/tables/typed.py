@@ -7,12 +7,12 @@ from functools import cached_property
 
 from surefoot.sources.source import Part, Table
 from surefoot.tables.columns import read_column, texts_of
-from surefoot.tables.copies import Copies, Copying, copies_in
+from surefoot.tables.copied_cells import Copies, Copying, copies_in
 from surefoot.tables.measures import measure_of, units_in
 from surefoot.tables.names import keys_of
+from surefoot.tables.odd_rows import odd_rows
 from surefoot.tables.reading import Convention, Gravity, Reading, agreed, without
 from surefoot.tables.roles import Roles, roles_in
-from surefoot.tables.rows import odd_rows
 
 EXAMPLES = 6
 Vectors = Callable[[str], str]

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 import requests
 
 from surefoot.errors import ToolError
-from surefoot.readers.media.clock import clock
+from surefoot.readers.media.timestamps import clock
 from surefoot.sources.source import Passage, Source
 from surefoot.stop import Stop
 from surefoot.web.client import Client

@@ -11,7 +11,7 @@ from graph.agent import open_agent
 from surefoot.errors import UsageError
 from surefoot.models import specialists
 from surefoot.models.specialists import Extract
-from surefoot.models.spelling import BLANK, spelt_out
+from surefoot.models.unknown_characters import BLANK, spelt_out
 from surefoot.results import Attachment, Document, Task
 from surefoot.settings import Settings
 from tests.standins.agent import ROOT, operations, scripted, surefoot, task

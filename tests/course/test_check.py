@@ -7,7 +7,7 @@ import pytest
 from pydantic import SecretStr
 
 from surefoot.cli.check import show_findings
-from surefoot.course.checks import everything, installation, model, speed
+from surefoot.course.checks import all_checks, installation, model, speed
 from surefoot.course.checks import web as web_probes
 from surefoot.errors import UnreadableFile
 from surefoot.readers.media import whisper
@@ -74,7 +74,7 @@ def run(settings, ollama, web, engines, hub, login_folder, monkeypatch, capsys):
     def problems(contact="ada@example.org", quick=True, **changes):
         addresses = web.settings(contact=contact, **engines.addresses())
         changes = {"ollama_host": ollama.url, "web": addresses} | changes
-        found = everything.findings(settings.model_copy(update=changes), yes=False, quick=quick)
+        found = all_checks.findings(settings.model_copy(update=changes), yes=False, quick=quick)
         ready = show_findings(found, as_json=True)
         report = json.loads(capsys.readouterr().out)
         assert len(report["checks"]) == 20

@@ -23,7 +23,7 @@ def check(
 ) -> None:
     """Try the model and all else that a course run needs, and say how to mend what fails."""
     from surefoot.cli.check import show_findings
-    from surefoot.course.checks.everything import findings
+    from surefoot.course.checks.all_checks import findings
 
     found = findings(settings_for(model), yes=yes, quick=quick)
     raise Exit(0 if show_findings(found, as_json=as_json) else 1)

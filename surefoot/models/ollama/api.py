@@ -13,7 +13,7 @@ from surefoot.errors import ModelUnavailable
 from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Sense
 from surefoot.models.outages import wait_out
-from surefoot.models.refusals import BUSY_STATUSES, IN_STREAM, busy, error_text
+from surefoot.models.server_errors import BUSY_STATUSES, IN_STREAM, busy, error_text
 from surefoot.network import is_loopback
 from surefoot.stop import Stop
 

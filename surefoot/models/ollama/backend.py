@@ -20,7 +20,7 @@ from surefoot.models.address import CONNECT_SECONDS, shown, transport_to
 from surefoot.models.backend import Completion, Media, Request, Sense
 from surefoot.models.ollama.api import KEEP_ALIVE, load_options
 from surefoot.models.ollama.think_switch import CANNOT_THINK, ThinkSwitch
-from surefoot.models.refusals import broken_connection, refusal
+from surefoot.models.server_errors import broken_connection, refusal
 from surefoot.models.streaming import Collector, top_logprobs_for
 from surefoot.stop import Stop
 

@@ -15,7 +15,7 @@ from surefoot.models.ollama.process import RunningOllama, running_ollama
 from surefoot.models.ollama.pull import pull
 from surefoot.models.ollama.think_switch import CANNOT_THINK, think_switch
 from surefoot.models.ollama.versions import INSTALLER, can_load, require_version_for
-from surefoot.models.refusals import refusal
+from surefoot.models.server_errors import refusal
 from surefoot.network import share_with_libraries
 from surefoot.settings import READER, ModelSpec, Role, Settings
 from surefoot.stop import Stop

@@ -11,7 +11,7 @@ import httpx
 from surefoot.errors import BadReply, ModelError, PromptTooLong
 from surefoot.models.backend import Completion, Media, Request, Sense
 from surefoot.models.openai.client import explain, message_in, server_name
-from surefoot.models.refusals import IN_STREAM, broken_connection, refusal
+from surefoot.models.server_errors import IN_STREAM, broken_connection, refusal
 from surefoot.models.streaming import Collector, top_logprobs_for
 from surefoot.stop import Stop
 

@@ -15,7 +15,7 @@ from surefoot.console import say
 from surefoot.errors import ModelError, ModelUnavailable, UsageError
 from surefoot.models.address import CONNECT_SECONDS, checked_url, transport_to
 from surefoot.models.outages import wait_out
-from surefoot.models.refusals import BUSY_STATUSES, error_text, refusal
+from surefoot.models.server_errors import BUSY_STATUSES, error_text, refusal
 from surefoot.network import is_loopback
 from surefoot.settings import ModelSpec, Settings, settings_folder
 from surefoot.stop import Stop

@@ -17,22 +17,22 @@ class Mail:
     name: str
     headers: dict[str, str]
     texts: list[tuple[str, bytes, str | None]] = field(default_factory=list)
-    """Each with its kind (`plain`, `html` or `rtf`) before it and its stated encoding after."""
+    """The mail's bodies, each as its kind (`plain`, `html` or `rtf`), bytes and stated encoding."""
     attachments: list["Attachment | Mail"] = field(default_factory=list)
     pictures: list[bytes] = field(default_factory=list)
-    """Those in the text, which are mostly logos, and not worth a model's reading unasked."""
+    """Pictures within the text. They are mostly logos, so no model reads them unless asked."""
     notes: list[str] = field(default_factory=list)
     is_mailbox: bool = False
     """A mailbox has no text of its own. Its mails are its attachments."""
 
     @property
     def size(self) -> int:
-        """Without the mail that is attached to it, which has a size of its own."""
+        """The mail's size, without any mail that is attached to it."""
         files = [file.data for file in self.attachments if isinstance(file, Attachment)]
         return sum(map(len, [*files, *self.pictures, *(data for _, data, _ in self.texts)]))
 
     def path(self, name: str) -> str:
-        """For the next attachment. Two may have the same name, and none may choose its folder."""
+        """A name for the next attachment that no other has, and that holds no folder."""
         name = " ".join(name.replace("\\", "/").rpartition("/")[2].split()) or "attachment"
         is_taken = any(file.name == f"{self.name}/{name}" for file in self.attachments[-100:])
         return f"{self.name}/{f'{len(self.attachments) + 1}-' * is_taken}{name}"

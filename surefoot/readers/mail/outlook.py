@@ -81,7 +81,7 @@ class _Storage:
         return self._stream(f"__substg1.0_{key:04X}{kind:04X}")
 
     def text(self, *keys: int) -> str:
-        """The first of these that it has."""
+        """The first of these properties that the mail has."""
         for key in keys:
             if wide := self.data(key, 0x1F):
                 return wide.decode("utf-16-le", "replace").rstrip("\0")

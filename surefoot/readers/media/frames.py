@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from surefoot.errors import UnreadableFile
 from surefoot.models.backend import Media
 from surefoot.models.session import Session
-from surefoot.readers.media import moments
+from surefoot.readers.media import frame_times
 from surefoot.readers.media.image import see
 from surefoot.readers.media.senses import Lacking, model_for, perceive_once
 from surefoot.readers.perception import Perception
@@ -58,8 +58,8 @@ def read_frames(
 
     with film_of(attachment, perception.stop) as film:
         seconds = film.seconds
-    look(moments.first_look(seconds, perception.question, said))
-    if closer := moments.second_look(seconds, _merits(sights, perception.question)):
+    look(frame_times.first_look(seconds, perception.question, said))
+    if closer := frame_times.second_look(seconds, _merits(sights, perception.question)):
         look(closer)
     in_order = [sights[time] for time in sorted(sights)]
     if not (passages := [passage for sight in in_order for passage in sight.passages]):
@@ -87,7 +87,7 @@ def _merits(sights: dict[float, Sight], question: str) -> dict[float, float]:
     """How relevant each frame is, by the model's rating. The words that its description shares
     with the question break ties, and stand in for a missing rating."""
     texts = [" ".join(passage.text for passage in sight.passages) for sight in sights.values()]
-    overlaps = moments.overlaps(question, texts)
+    overlaps = frame_times.overlaps(question, texts)
     return {
         time: 0 if sight.relevance == 0 else (sight.relevance or 0) + overlap / (1 + overlap)
         for (time, sight), overlap in zip(sights.items(), overlaps, strict=True)

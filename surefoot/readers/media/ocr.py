@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pydantic import TypeAdapter
 
 from surefoot.errors import UnreadableFile
-from surefoot.readers.media.memo import memo_key
+from surefoot.readers.media.cache import memo_key
 from surefoot.readers.media.ocr_lines import Box, Line
 from surefoot.readers.perception import Memo
 from surefoot.stop import Stop

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from surefoot.errors import ModelUnavailable
 from surefoot.models.backend import Completion, Media, Sense
 from surefoot.models.session import Session
-from surefoot.readers.media.memo import memo_key
+from surefoot.readers.media.cache import memo_key
 from surefoot.readers.perception import Memo, Perception
 
 

@@ -12,9 +12,9 @@ from surefoot.errors import UnreadableFile
 from surefoot.models.backend import Media
 from surefoot.models.session import Session
 from surefoot.readers.media import whisper
-from surefoot.readers.media.clock import span
-from surefoot.readers.media.memo import memo_key
+from surefoot.readers.media.cache import memo_key
 from surefoot.readers.media.senses import Lacking, model_for
+from surefoot.readers.media.timestamps import span
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
 from surefoot.sources.source import Passage, Source

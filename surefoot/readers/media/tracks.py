@@ -11,8 +11,8 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from surefoot.errors import UnreadableFile
-from surefoot.readers.media.clock import clock
 from surefoot.readers.media.pixels import MAX_PIXELS, encode
+from surefoot.readers.media.timestamps import clock
 from surefoot.results import Attachment
 from surefoot.sources.source import Picture
 from surefoot.stop import Stop

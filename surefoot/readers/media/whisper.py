@@ -13,7 +13,7 @@ from typing import Any
 from surefoot.errors import UnreadableFile, UsageError
 from surefoot.models.downloads import agree_to, size_text
 from surefoot.network import share_with_libraries
-from surefoot.readers.media.memo import memo_key
+from surefoot.readers.media.cache import memo_key
 from surefoot.readers.perception import Perception
 
 _MEGABYTES = {"tiny": 75, "base": 145, "small": 484, "medium": 1530}

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from surefoot.readers.messages import listed
 from surefoot.readers.spans import Box, table_of
-from surefoot.readers.wording import listed
 from surefoot.sources.source import Link, Passage, Picture, Source, Table
 
 MAX_PICTURES = 20
@@ -16,7 +16,8 @@ class Body:
         self.name = name
         self.heading = ""
         self.place = ""
-        """Such as `slide 2`. Without one, paragraphs and tables are located by their numbers."""
+        """The current locator, such as `slide 2`. Without one, paragraphs and tables are
+        numbered."""
         self.notes: list[str] = []
         self._blocks: list[Passage | Table] = []
         self._asides: list[Passage] = []

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
+from surefoot.readers.messages import listed
 from surefoot.readers.office.body import MAX_PICTURES
 from surefoot.readers.office.equations import office_math
 from surefoot.readers.office.numbering import bullet, numeral
 from surefoot.readers.package import Element, Package, tag_of, value_of
 from surefoot.readers.runs import Run, marked
 from surefoot.readers.spans import Box, check_size, table_of
-from surefoot.readers.wording import listed
 from surefoot.sources.source import Cell, Link, Passage, Picture, Source, Table
 
 _NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}

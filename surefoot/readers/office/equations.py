@@ -6,7 +6,7 @@ from surefoot.readers.package import Element, tag_of, value_of
 
 
 def office_math(node: Element | None) -> str:
-    """From the markup of Word and PowerPoint."""
+    """An equation in the markup of Word and PowerPoint, as one line of text."""
     if node is None:
         return ""
     tag = tag_of(node)
@@ -83,7 +83,7 @@ def mathml(node: Element) -> str:
 
 
 def _whole(text: str) -> str:
-    """In brackets, unless it is one number, one sign or bracketed already."""
+    """Puts a term in brackets, unless it is one number, one sign or bracketed already."""
     text = text.strip()
     is_one = re.fullmatch(r"[\d.]+|.?|[a-z]{3}|\([^()]*\)|\[[^\[\]]*\]", text)
     return text if is_one else f"({text})"

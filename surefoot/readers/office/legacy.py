@@ -10,6 +10,7 @@ from typing import Any, Literal
 import office_oxide
 import olefile
 
+from surefoot.readers.messages import corrupt
 from surefoot.readers.office.body import Body
 from surefoot.readers.office.powerpoint97 import comments_in
 from surefoot.readers.office.word97 import Word97
@@ -19,7 +20,6 @@ from surefoot.readers.package import LEGACY_OFFICE, encrypted
 from surefoot.readers.perception import Perception
 from surefoot.readers.runs import Run, marked
 from surefoot.readers.spans import Box
-from surefoot.readers.wording import corrupt
 from surefoot.results import Attachment
 from surefoot.sources.lines import row_text
 from surefoot.sources.source import Source

@@ -35,7 +35,7 @@ class Numbering:
             self._restarts[name] = {depth: start - 1 for depth, start in starts.items()}
 
     def next_label(self, name: str, depth: int) -> str:
-        """For a paragraph at this depth of this list; "" for a plain bullet."""
+        """The label of the next paragraph at this depth of this list, or "" for a plain bullet."""
         scheme, levels = self._lists.get(name, ("", {}))
         if depth not in levels:
             return ""

@@ -10,7 +10,7 @@ _SLIDE_LIST, _SLIDE, _COMMENT, _TEXT, _TAG_DATA = 4080, 1011, 12000, 4026, 5003
 
 
 def comments_in(data: bytes) -> Iterator[tuple[int, str, str]]:
-    """Each with its slide's number, its author and its text."""
+    """Yields each comment as its slide's number, its author and its text."""
     with olefile.OleFileIO(BytesIO(data)) as ole:
         stream = memoryview(ole.openstream("PowerPoint Document").read())
         if struct.pack("<HH", 15, _COMMENT) not in stream.tobytes():

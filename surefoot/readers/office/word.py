@@ -148,7 +148,7 @@ class _Document:
                 )
 
     def _lineage(self, name: str) -> list[Element]:
-        """A style, and then those that it is based on."""
+        """A style, and then the styles that it is based on."""
         if name not in self.lineages:
             found = self.lineages[name] = []
             style = self.styles.get(name)

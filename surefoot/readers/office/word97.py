@@ -10,7 +10,7 @@ from typing import NamedTuple
 import olefile
 
 Properties = dict[int, memoryview]
-"""Operands by their sprm. Writing to one changes the file."""
+"""Formatting values, by their property code (sprm). Writing to a value changes the file."""
 
 PACKED = -1
 """The key under which a paragraph's properties have all of their own bytes."""
@@ -43,7 +43,7 @@ class Word97:
         return at, size
 
     def stretches(self) -> Iterator[Stretch]:
-        """In the order of the text."""
+        """Yields the stretches of text in reading order."""
         starts, formats = self._formats(_CHARACTERS)
         for start, end, width in self._pieces():
             while start < end:
@@ -56,7 +56,7 @@ class Word97:
                 start = stop
 
     def paragraph_at(self, offset: int) -> Properties:
-        """Those of the paragraph whose mark is at this byte, with what its style adds."""
+        """The properties of the paragraph whose mark is at this byte, with those of its style."""
         starts, formats = self.paragraphs
         own = formats[at - 1] if (at := bisect(starts, offset)) else {}
         style = number(own, _STYLE)

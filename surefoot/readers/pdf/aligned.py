@@ -132,7 +132,8 @@ def _last_section(lines: list[Line], end: int, columns: Columns) -> int:
 
 
 def _is_rest(line: Line, above: list[Line], columns: Columns) -> bool:
-    """Of a cell: it was drawn before its row was finished, or lies close under the last cell."""
+    """Whether a line goes on with a cell: it was drawn before its row was finished, or lies close
+    under the last cell."""
     if line.top - above[-1].top > 1.7 * line.height:
         return False
     last = max(word.order for other in above[-MAX_CELL_LINES:] for word in other.words)
@@ -257,7 +258,8 @@ def _found(run: _Run, lines: list[Line]) -> Found:
 
 
 def _is_table(rows: list[list[str]], run: list[Line]) -> bool:
-    """Not a list, a receipt, a justified paragraph or two columns of prose."""
+    """Whether the lines are a table, and not a list, a receipt, a justified paragraph or two
+    columns of prose."""
     parted = sum(len(line.cells) > 1 for line in run)
     columns = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
     is_prose = [len(" ".join(cells).split()) >= PROSE_WORDS * len(cells) for cells in columns]

@@ -38,6 +38,6 @@ def caption(passages: Sequence[Passage], index: int) -> str:
 
 
 def _is_title(line: str) -> bool:
-    """As against a sentence. "Acme Inc." ends on a full stop too."""
+    """Whether the text is a title and not a sentence. "Acme Inc." ends on a full stop too."""
     is_sentence = line.endswith(".") and len(line.split()) > 5
     return len(line) <= MAX_LINE_CHARACTERS and not is_sentence

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from surefoot.errors import UnreadableFile
+from surefoot.readers.messages import listed
 from surefoot.readers.pdf.layout import Layout
 from surefoot.readers.pdf.pages import Page, Pdf
 from surefoot.readers.perception import Perception
-from surefoot.readers.wording import listed
 from surefoot.results import Attachment
 from surefoot.sources.source import Link, Passage, Picture, Source
 

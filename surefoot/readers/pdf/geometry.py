@@ -14,7 +14,7 @@ Columns = list[tuple[float, float]]
 COLUMN_GAP = 0.7
 """In line heights. A space is about 0.25, or 0.55 in a typewriter font."""
 FIGURE_GAP = 0.35
-"""Between two figures, which a mere space seldom parts."""
+"""The gap that parts two figures. It is narrower, since a mere space seldom stands between them."""
 
 _CURRENCIES = "$€£¥"
 _NIL = ("-", "–", "—", "−")
@@ -113,7 +113,7 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
 
 
 def text_of(words: list[Word]) -> str:
-    """Of words that are given from left to right."""
+    """The text of words that are given from left to right."""
     text = " ".join([word.text for word in words])
     if text.isascii() or not RIGHT_TO_LEFT.search(text):
         return text
@@ -131,7 +131,7 @@ def is_figure(text: str) -> bool:
 
 
 def are_figures(before: Word, word: Word) -> bool:
-    """Two, and not the halves of `12 500`."""
+    """Whether these are two figures, and not the halves of `12 500`."""
     is_one = _THOUSANDS.fullmatch(f"{before.text} {word.text}")
     return is_figure(before.text) and is_figure(word.text) and not is_one
 

@@ -18,7 +18,7 @@ Placed = list[tuple[list[int], int, str]]
 
 
 def first_figures(rows: list[list[str]], lines: list[Line]) -> int | None:
-    """None for a table of words, in which a header cannot be told from a row."""
+    """Returns None for a table of words, in which a header cannot be told from a row."""
     kinds = [["number" if _RANGE.fullmatch(c) else kind_of(c) for c in row] for row in rows]
     columns = [
         c
@@ -50,7 +50,7 @@ def is_new_header(line: Line, columns: Columns) -> bool:
 
 
 def could_be_names(line: Line, columns: Columns) -> bool:
-    """Not a title, prose or a row."""
+    """Whether a line could be part of a header, and is not a title, prose or a row."""
     first = line.cells[0]
     if first[0].left < columns[0][1] and first[-1].right > columns[1][0] and len(line.cells) < 3:
         return False
@@ -73,7 +73,7 @@ def _is_numbering(line: Line) -> bool:
 
 
 def names_of(lines: list[Line], columns: Columns) -> list[str]:
-    """Read downwards. A name that stands over several columns goes to each."""
+    """Each column's name, read downwards. A name that stands over several columns goes to each."""
     placed = [_placed(line, columns, is_last=line is lines[-1]) for line in lines]
     below = _stacked(placed[1:], len(columns))
     # Where the names below repeat, as in `in, out, in, out`, each round has one name above it.

@@ -96,7 +96,7 @@ class Layout:
                 yield table
 
     def _passages(self) -> Iterator[Passage]:
-        """One for each item, under its heading. That of a table is empty."""
+        """A passage for each item, under its heading. A table's passage is empty."""
         body = max(self._heights, key=self._heights.__getitem__, default=0)
         heading, headed_on = "", 0
         for item in self._items:

@@ -13,18 +13,18 @@ from pypdfium2 import raw
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.package import encrypted
-from surefoot.readers.pdf.covers import Area, Covers, matrix_of
-from surefoot.readers.pdf.filling import put_beside_label
+from surefoot.readers.pdf.forms import put_beside_label
 from surefoot.readers.pdf.geometry import Rule, Word
+from surefoot.readers.pdf.hidden_text import Area, Covers, matrix_of
 from surefoot.readers.pdf.strikes import with_strikes
 from surefoot.readers.pdf.words import Characters
 from surefoot.readers.runs import TICKS
 from surefoot.results import Attachment
 
 RENDERED_PIXELS = 2000
-"""Along the longer side: about 180 dpi for A4."""
+"""The pixels along a drawn page's longer side: about 180 dpi for A4."""
 MAX_PATHS = 20_000
-"""A page with more is a map or a plot, and is not searched for ruled tables."""
+"""A page with more lines is a map or a plot, and is not searched for ruled tables."""
 MAX_ENTRIES = 1000
 """Further entries on one page are listed after it, and not placed beside their labels."""
 

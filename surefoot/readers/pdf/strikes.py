@@ -40,7 +40,7 @@ def _is_through(rule: Rule, word: Word) -> bool:
 
 
 def _letters(word: Word, width: float) -> int:
-    """About how many of them take up that width."""
+    """About how many characters take up that width."""
     return max(round(len(word.text) * width / max(word.right - word.left, 1)), 0)
 
 

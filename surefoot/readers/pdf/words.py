@@ -63,7 +63,7 @@ class Characters:
             self._spans = [word.span() for word in _WORD.finditer(self._text)]
 
     def words(self) -> list[Word]:
-        """In the order that they were drawn."""
+        """The page's words, in the order that they were drawn."""
         words: list[Word] = []
         for start, end in self._spans:
             for word in self._words(start, end):
@@ -160,7 +160,7 @@ def _right_to_left(characters: list[Word]) -> Iterator[Word]:
 
 
 def _joined(before: Word, word: Word) -> Word | None:
-    """The two as one, if they are a line of turned text, or a number and its exponent."""
+    """Joins two words if they are a line of turned text, or a number and its exponent."""
     if word.turn:
         thickness = before.right - before.left
         gap = max(word.top - before.bottom, before.top - word.bottom)

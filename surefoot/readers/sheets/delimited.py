@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from surefoot.errors import UnreadableFile
+from surefoot.readers.messages import listed
 from surefoot.readers.perception import Perception
 from surefoot.readers.sheets.grid import Grid, blocks_of
 from surefoot.readers.sheets.outline import Outline
 from surefoot.readers.spans import check_size
 from surefoot.readers.text.plain import decode, unfenced
-from surefoot.readers.wording import listed
 from surefoot.results import Attachment
 from surefoot.sources.source import Cell, Source, Table
 
@@ -101,7 +101,7 @@ def _note_ragged_rows(table: Table, records: list[list[Cell]], sizes: list[int])
 
 
 def _separator(lines: list[str], name: str) -> str:
-    """The one that cuts the most lines into equally many cells."""
+    """The separator that cuts the most lines into equally many cells."""
     usual = "," if name.lower().endswith(".csv") else "\t"
     scores: dict[str, int] = {}
     for separator in SEPARATORS:
@@ -117,7 +117,7 @@ def _separator(lines: list[str], name: str) -> str:
 
 
 def _records(lines: list[str], separator: str, name: str) -> Iterator[tuple[str, list[str]]]:
-    """Each with its first line."""
+    """Yields each record with its first line, as written."""
     widths: deque[int] = deque(maxlen=SAMPLE_LINES)
     start = 0
     while start < len(lines):

@@ -15,9 +15,9 @@ from surefoot.readers.header import (
     kind_of,
     stands_out,
 )
+from surefoot.readers.messages import listed
 from surefoot.readers.sheets.outline import Outline
 from surefoot.readers.sheets.regions import Region, regions_of
-from surefoot.readers.wording import listed
 from surefoot.sources.lines import column_letters, row_text
 from surefoot.sources.source import Cell, Passage, Table
 

@@ -22,7 +22,7 @@ class Format(NamedTuple):
     after: str = ""
     is_percent: bool = False
     width: int = 0
-    """Of a code that is padded with zeros, such as 00501."""
+    """The length of a code that is padded with zeros, such as 00501."""
     divisor: int = 1
     """1000 if the cell shows thousands and has no mark, such as `k`, that says so."""
 
@@ -47,14 +47,14 @@ class Marks:
     formats: list[tuple[int, int, Format]] = field(default_factory=list)
     struck: list[tuple[int, int]] = field(default_factory=list)
     texts: dict[tuple[int, int], str] = field(default_factory=dict)
-    """Of cells with a part that is raised or struck out."""
+    """The text of each cell with a part that is raised or struck out."""
     formulas: dict[tuple[int, int], str] = field(default_factory=dict)
-    """Those with no stored value."""
+    """The formulas that have no stored value."""
     outline: Outline = field(default_factory=Outline)
     merges: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
-    """First and last cell."""
+    """The first and last cell of each merge."""
     comments: list[tuple[str, str]] = field(default_factory=list)
-    """Address and text."""
+    """The address and text of each comment."""
     hidden_rows: list[int] = field(default_factory=list)
     hidden_columns: list[int] = field(default_factory=list)
     drawn: list[Passage | Table] = field(default_factory=list)
@@ -73,7 +73,7 @@ class Marks:
 
 @lru_cache(maxsize=1024)
 def telling_format(code: str) -> Format | None:
-    """From a workbook's format code, by its section for positive numbers."""
+    """Reads a workbook's format code, by its section for positive numbers."""
     if re.fullmatch("00+", code):
         return Format(width=len(code))
     pattern, percent = "", False

@@ -108,7 +108,7 @@ def _bands(rows: dict[int, list[Cell]], counts: dict[int, int]) -> Iterator[list
 def _parts(
     band: list[int], rows: dict[int, list[Cell]], counts: dict[int, int]
 ) -> Iterator[list[int]]:
-    """Cut above each further header that has a title, or that is plainly not a row."""
+    """Cuts the rows above each further header that has a title, or that is plainly not a row."""
     top = next((n for n, i in enumerate(band) if counts[i] > 1), len(band))
     body = [rows[i] for i in band[top + 1 : top + 1 + SAMPLE_ROWS]]
     kinds = column_kinds(body, len(rows[band[0]]))
@@ -164,7 +164,8 @@ def _starts_a_table(band: Rows, current: Rows, *, titled: bool) -> bool:
 
 
 def _is_details(rows: Rows) -> bool:
-    """Such as `Exported by, Ann`: pairs above a table, rather than a table of their own."""
+    """Whether the rows are pairs above a table, such as `Exported by, Ann`, and no table
+    themselves."""
     if len(rows) > MAX_PREAMBLE_ROWS or any(len(_used([row])) > 2 for row in rows):
         return len(rows) == 1
     labels, values = zip(*([cell for cell in row if cell != ""] for row in rows), strict=True)

@@ -4,11 +4,11 @@ import sqlite3
 from contextlib import closing
 
 from surefoot.errors import UnreadableFile
+from surefoot.readers.messages import listed
 from surefoot.readers.package import check_unpacked
 from surefoot.readers.perception import Perception
 from surefoot.readers.spans import check_size
 from surefoot.readers.text.records import cell_of
-from surefoot.readers.wording import listed
 from surefoot.results import Attachment
 from surefoot.sources.source import Cell, Source, Table
 

@@ -16,6 +16,7 @@ from python_calamine import (
 )
 
 from surefoot.readers.limits import Tally
+from surefoot.readers.messages import listed
 from surefoot.readers.package import LEGACY_OFFICE, Package, encrypted
 from surefoot.readers.perception import Perception
 from surefoot.readers.runs import struck_out
@@ -23,7 +24,6 @@ from surefoot.readers.sheets.grid import Grid, blocks_of
 from surefoot.readers.sheets.marks import Marks
 from surefoot.readers.sheets.xlsx import XlsxMarks, check_stated_cells
 from surefoot.readers.spans import check_repeats, check_size
-from surefoot.readers.wording import listed
 from surefoot.results import Attachment
 from surefoot.sources.lines import column_letters
 from surefoot.sources.source import Cell, Link, Passage, Source, Table

@@ -72,7 +72,8 @@ class XlsMarks:
 
     @cached_property
     def _text_boxes(self) -> dict[str, list[str]]:
-        """By sheet. xlrd reads the text of a drawn object only if it is a comment."""
+        """The text boxes of each sheet. xlrd reads a drawn object's text only if it is a
+        comment."""
         with olefile.OleFileIO(BytesIO(self._data)) as ole:
             stream = ole.openstream("Workbook").read() if ole.exists("Workbook") else b""
         sheets: dict[int, str] = {}

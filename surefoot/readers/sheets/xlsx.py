@@ -20,8 +20,8 @@ from surefoot.readers.package import (
     value_of,
 )
 from surefoot.readers.runs import Run, marked
-from surefoot.readers.sheets.colours import is_struck, styles_of
 from surefoot.readers.sheets.marks import Marks
+from surefoot.readers.sheets.styles import is_struck, styles_of
 from surefoot.readers.spans import MAX_CELLS, check_size
 
 _ADDRESS = re.compile(rb"""\br=["']([A-Z]{1,3})(\d+)""")

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from surefoot.audit.computations import VERDICTS
 from surefoot.models.specialists import Specialists
-from surefoot.models.spelling import BLANK
+from surefoot.models.unknown_characters import BLANK
 from surefoot.policy.operations import SPECIALIST
 from surefoot.research.case import Case, Route
 from surefoot.research.grounding import proposing

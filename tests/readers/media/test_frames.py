@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surefoot.models.backend import Completion
-from surefoot.readers.media import moments
-from surefoot.readers.media.clock import times_in
+from surefoot.readers.media import frame_times
 from surefoot.readers.media.frames import read_frames
+from surefoot.readers.media.timestamps import times_in
 from surefoot.results import Attachment
 from surefoot.sources.source import Passage
 from tests.standins.media import Perceiver, main_colour, perception_of, video
@@ -72,8 +72,8 @@ def test_only_clock_times_are_times():
 def test_both_looks_keep_to_the_video_and_to_their_budget(seconds, times):
     clocks = [f"{time // 60}:{time % 60:02}" for time in times]
     said = [Passage(text="kite", where=clock) for clock in clocks]
-    first = moments.first_look(seconds, f"kite {' '.join(clocks[:4])}", said)
-    second = moments.second_look(seconds, dict.fromkeys(first, 1))
+    first = frame_times.first_look(seconds, f"kite {' '.join(clocks[:4])}", said)
+    second = frame_times.second_look(seconds, dict.fromkeys(first, 1))
     assert 1 <= len(first) <= 16 and len(second) <= 8
     assert all(0 <= time < seconds for time in first + second)
     assert len({int(time) for time in first + second}) == len(first + second)

@@ -13,11 +13,11 @@ from surefoot.models.backend import Completion
 from surefoot.models.connect import connect
 from surefoot.models.session import Session
 from surefoot.readers.media import tracks, whisper
+from surefoot.readers.media.cache import FolderMemo
 from surefoot.readers.media.chunks import chunks_of
-from surefoot.readers.media.clock import clock
-from surefoot.readers.media.memo import FolderMemo
 from surefoot.readers.media.recording import read_recording
 from surefoot.readers.media.speech import NO_SPEECH
+from surefoot.readers.media.timestamps import clock
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
 from surefoot.settings import Settings

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
-from surefoot.readers.media.clock import times_in
+from surefoot.readers.media.timestamps import times_in
 from surefoot.sources.source import Passage
 from surefoot.values.terms import terms
 

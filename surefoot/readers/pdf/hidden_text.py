@@ -25,7 +25,7 @@ class Area(NamedTuple):
 
 
 class Covers:
-    """Is given a page's objects in the order that they are drawn."""
+    """Finds covered text. It must be given a page's objects in the order that they are drawn."""
 
     def __init__(self) -> None:
         self._texts: list[pdfium.PdfObject] = []

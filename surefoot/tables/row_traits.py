@@ -7,14 +7,14 @@ from itertools import pairwise
 from surefoot.sources.source import Table
 from surefoot.tables.labels import word_in
 from surefoot.tables.measures import figures_in
+from surefoot.tables.odd_rows import OddRows
 from surefoot.tables.reading import Reading, is_placeholder
-from surefoot.tables.rows import OddRows
 from surefoot.tables.sums import Figures
 
 _SAMPLE = 60
 
 
-class Looks:
+class RowTraits:
     def __init__(
         self, table: Table, odd: OddRows, texts: list[list[str]], readings: list[Reading]
     ) -> None:
