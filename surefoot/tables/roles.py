@@ -245,9 +245,10 @@ class _Proofs:
         stated = {n for n in self._rows[:1] + self._rows[-1:] if self._words.get(n) == "total"}
         covered = self._covered()
         rows = self._data(covered | stated)
-        # Subtotals stand below their groups or above them, and a grand total at either end.
-        orders = rows, rows[::-1], rows[1:] + rows[:1], rows[-2::-1] + rows[-1:]
-        patterns = list(map(self._figures.groups, orders[: 4 if len(rows) <= _SHORT else 2]))
+        patterns = [self._figures.groups(rows[::step]) for step in (1, -1)]
+        # A grand total may stand first though subtotals follow their groups, or the reverse.
+        turned = map(self._figures.groups, [rows[1:] + rows[:1], rows[-2::-1] + rows[-1:]])
+        patterns += [it for it in turned if _evidence(it) >= STRONG] if len(rows) <= _SHORT else []
         patterns.sort(key=_evidence, reverse=True)
         parts = self._parts() - covered
         for matches, left_out in (*((it, {m.row for m in it}) for it in patterns), ([], parts)):

@@ -50,7 +50,7 @@ def test_a_sheet_that_an_earlier_release_indexed_is_read_again(write, folder, in
     index(folder)
     with closing(sqlite3.connect(corpus.path, isolation_level=None)) as db:
         # Format 2 did not keep which cells only repeat a merged one.
-        db.execute("UPDATE sources SET json = json_remove(json, '$.blocks[0].copies')")
+        db.execute("UPDATE sources SET key = x'00', json = json_remove(json, '$.blocks[0].copies')")
         db.executescript(
             "UPDATE typed_files SET format = 1; UPDATE files SET has_columns = 1;"
             " PRAGMA user_version = 2"

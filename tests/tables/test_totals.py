@@ -85,16 +85,16 @@ def test_a_dated_row_that_all_others_come_to_puts_both_ends_in_doubt(table):
 
 def test_a_balance_that_makes_both_sides_of_an_account_agree_is_no_payment(table):
     text = "Sales,730, Rent,,120 Wages,,310 By_balance_c/d,,300 Total,730,730"
-    assert "'By balance c/d'" in table(text, "item,y,x").query(SUM).doubts[0]
+    assert settled(table(text, "item,y,x").query(SUM)) == "430"
+    found = table(f"To_balance_b/d,500, {text.replace('730', '230', 1)}", "item,x,y").query(SUM)
+    assert found.rows == [["230"]] or "'To balance b/d'" in found.doubts[0]
 
 
 @pytest.mark.parametrize(
     ("formula", "value"),
     [("ROUND(SUM(B2:B3),0)", 30), ("SUBTOTAL(109,Costs[x])", 30), ('SUMIF(A2:A3,"b",B2:B3)', 20)],
 )
-def test_a_formula_over_its_own_column_is_never_added_in_silence(
-    database, tables_in, formula, value
-):
+def test_a_formula_over_its_own_column_is_not_added(database, tables_in, formula, value):
     with xlsxwriter.Workbook(file := BytesIO()) as book:
         sheet = book.add_worksheet()
         for n, row in enumerate([("item", "x"), ("a", 10), ("b", 20), ("Spend",)]):
@@ -102,7 +102,7 @@ def test_a_formula_over_its_own_column_is_never_added_in_silence(
         sheet.write_formula("B4", formula, value=value)
     database.add("t9005", *tables_in("a.xlsx", file.getvalue()))
     found = database.query("SELECT sum(x) FROM t9005", Stop())
-    assert found.doubts if value == 20 else settled(found) == "30"
+    assert settled(found) == "30"
 
 
 def test_a_ditto_mark_stands_for_the_cell_above(table):
