@@ -103,6 +103,8 @@ class WebSettings(Group):
 class ServiceSettings(Group):
     web: bool = False
     """Whether requests may use the live web."""
+    show_corpus: bool = True
+    """Whether clients may page through the corpus's files, beyond what answers quote."""
     workers: int = Field(4, ge=1)
     """Questions worked on at once."""
     queue: int = Field(128, ge=0)

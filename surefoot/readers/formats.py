@@ -63,6 +63,11 @@ def can_read(name: str) -> bool:
     return _ending(name) in _READERS or is_archive(name)
 
 
+def reader_of(name: str) -> str:
+    """The module that reads files with this ending, such as `pdf.document`."""
+    return _READERS.get(_ending(name), _UNLISTED).partition(":")[0]
+
+
 def is_archive(name: str) -> bool:
     """Whether it holds other files, as a ZIP file, a mail and a mailbox do."""
     return _ending(name) in _ARCHIVES

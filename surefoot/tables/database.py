@@ -189,8 +189,10 @@ class Database:
             found.notes.append(found.warnings[-1])
         return found
 
-    def rows_behind(self, sql: str, stop: Stop, most: int) -> tuple[list[SourceRow], int]:
-        """The first rows that a query's result rests on, and how many more there are."""
+    def rows_behind(
+        self, sql: str, stop: Stop, most: int, skip: int = 0
+    ) -> tuple[list[SourceRow], int]:
+        """The first rows after `skip` that a query's result rests on, and how many others."""
         # Imported here: it is slow to load.
         from surefoot.tables.provenance import row_queries
 
@@ -206,9 +208,10 @@ class Database:
                 hidden = {m: table.left_out(suffix, base, m) for m in range(len(table.members))}
                 numbers = " UNION ".join(f"({query})" for query in queries)
                 distinct = "DISTINCT" if re.search(r"(?i)\bjoin\b|\bfrom\b[^()]*,", sql) else ""
-                counting = (
-                    f"SELECT count(n), min(n, {most:d}) FROM (SELECT {distinct} n FROM ({numbers}))"
-                )
+                start = max(skip - count, 0)
+                wanted = f"list(n ORDER BY n)[{start + 1:d}:{start + most:d}]"
+                wanted = wanted if start else f"min(n, {most:d})"
+                counting = f"SELECT count(n), {wanted} FROM (SELECT {distinct} n FROM ({numbers}))"
                 for size, first in self._connection.run(counting, stop).get("rows", []):
                     count += int(size)
                     rows += source_rows(table, map(int, re.findall(r"\d+", first)), hidden)

@@ -2,7 +2,8 @@
 
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import pairwise
@@ -90,6 +91,12 @@ class Pdf:
                 return _PageReader(page, self._form).read(self._document)
             finally:
                 page.close()
+
+    @contextmanager
+    def opened(self, index: int) -> Iterator[pdfium.PdfPage]:
+        """PDFium's own page. The lock is held for as long as it is open."""
+        with _LOCK, closing(self._document[index]) as page:
+            yield page
 
     def png(self, index: int) -> bytes:
         with _LOCK:
