@@ -1,16 +1,18 @@
 """A candidate's evidence as users see it. Code copies all of it from the sources."""
 
+import re
 from contextlib import suppress
 from itertools import groupby
 
-from surefoot.audit.computations import Computation
+from surefoot.audit.computations import Computation, Input
 from surefoot.errors import ToolError
 from surefoot.research.case import Case
 from surefoot.research.log import Proposal
-from surefoot.results import AnswerTable, Evidence, Place, SourceRow
+from surefoot.results import AnswerTable, Evidence, Place, Reading, RowQuery, SourceRow
 from surefoot.sources.lines import locator, row_text
 from surefoot.sources.ranking import LineRef
 from surefoot.sources.source import Table
+from surefoot.tables.requery import queried_table
 from surefoot.tools.catalogue import tables_of
 from surefoot.values.matching import find, items_of
 from surefoot.values.quoting import locate
@@ -31,7 +33,7 @@ def supporting_lines(proposal: Proposal, case: Case) -> list[LineRef]:
 def evidence_for(proposal: Proposal, case: Case) -> list[Evidence]:
     ran, library = proposal.computation, case.library
     if ran and ran.inputs:
-        return [_formula(ran), *(_input(it.line, it.column, case) for it in ran.inputs)]
+        return [_formula(ran), *(_input(it, case) for it in ran.inputs)]
     output = library.fit(library.in_order([ran.output]), case.room) if ran else []
     lines = [it for it in output if library.line(it).kind != "header"][-MAX_ROWS:]
     lines += supporting_lines(proposal, case)
@@ -86,13 +88,15 @@ def _formula(ran: Computation) -> Evidence:
     return Evidence(text="\n".join([*given, f"{ran.code} = {ran.value}"]), locator="the formula")
 
 
-def _input(ref: LineRef, column: int, case: Case) -> Evidence:
+def _input(figure: Input, case: Case) -> Evidence:
+    ref, column = figure.line, figure.column
     line = case.library.line(ref)
     table = case.library.source(ref[0]).blocks[line.block]
     assert isinstance(table, Table)
     end = len(row_text(table.rows[line.row][: column + 1]))
     start = end - len(row_text(table.rows[line.row][column : column + 1]))
-    return quotation(ref, [(start, end)] if end <= len(line.text) else [], case)
+    cited = quotation(ref, [(start, end)] if end <= len(line.text) else [], case)
+    return cited.model_copy(update={"figure": figure.name})
 
 
 def _place(ref: LineRef, case: Case) -> Place | None:
@@ -100,10 +104,13 @@ def _place(ref: LineRef, case: Case) -> Place | None:
     if case.sources.get(ref[0]) != "given":
         return None
     table = sum(isinstance(it, Table) for it in source.blocks[: line.block + 1])
+    file = source.origin or source.title
+    # A hit in the corpus is only a piece of its file.
+    is_whole = not case.task.corpus or any(file == it.name for it in case.task.files)
     return Place(
-        file=source.origin or source.title,
+        file=file,
         page=next(iter(line.pages), None),
-        table=table if line.kind == "row" else None,
+        table=table if line.kind == "row" and is_whole else None,
         row=line.row + 1 if line.kind == "row" else None,
     )
 
@@ -124,10 +131,8 @@ def _passage(ref: LineRef, case: Case) -> str:
 def rows_behind(computation: Computation, case: Case) -> tuple[list[SourceRow], int]:
     """Of a program, the rows that it copied figures from, or all of each table that it read."""
     if computation.tables and tables_of(case):
-        whole = " UNION ALL ".join(f"SELECT count(*) FROM {name}" for name in computation.tables)
-        sql = computation.code if computation.language == "sql" else whole
         with suppress(ToolError):
-            return case.database.rows_behind(sql, case.perception.stop, MAX_ROWS)
+            return case.database.rows_behind(_sql(computation), case.perception.stop, MAX_ROWS)
     rows = []
     for ref in () if computation.inputs else computation.lines:
         source, line = case.library.source(ref[0]), case.library.line(ref)
@@ -145,6 +150,42 @@ def rows_behind(computation: Computation, case: Case) -> tuple[list[SourceRow], 
     return rows[:MAX_ROWS], len(rows[MAX_ROWS:])
 
 
+def row_query(computation: Computation, case: Case) -> RowQuery | None:
+    """None for a table from the web, which may not be the same when it is fetched again."""
+    offers = tables_of(case) if computation.tables else {}
+    if not offers or any(offers[name].on_the_web for name in computation.tables):
+        return None
+    groups, code = {name: it.members for name, it in offers.items()}, computation.code.lower()
+    named = {
+        column.header or column.name: found.start()
+        for name in computation.tables
+        for column in case.database.stack(name).columns
+        if (found := re.search(rf"(?<!\w){re.escape(column.name)}(?!\w)", code))
+    }
+    return RowQuery(
+        sql=_sql(computation),
+        tables=[queried_table(name, groups, case.database) for name in computation.tables],
+        columns=sorted(named, key=named.__getitem__),
+    )
+
+
+def readings_for(reason: str, case: Case) -> list[Reading]:
+    """The locales that would settle the doubts that `reason` names."""
+    database, names = case.database, tables_of(case)
+    doubts = [doubt for name in names for doubt in database.readings_open(name)]
+    queries = (it for it in case.computations.values() if it.ambiguities and it.language == "sql")
+    for sql in {it.code for it in queries}:
+        with suppress(ToolError):
+            doubts = database.query(sql, case.perception.stop).unsettled + doubts
+    choices = next((it.choices for it in doubts if it.choices and it.message in reason), ())
+    return [Reading(label=label, locale=locale) for label, locale in choices]
+
+
+def _sql(computation: Computation) -> str:
+    whole = " UNION ALL ".join(f"SELECT count(*) FROM {name}" for name in computation.tables)
+    return computation.code if computation.language == "sql" else whole
+
+
 def _code(computation: Computation, case: Case) -> list[Evidence]:
     ran_on = f", run on {', '.join(computation.files)}" if computation.files else ""
     code = computation.code.strip()
@@ -154,9 +195,10 @@ def _code(computation: Computation, case: Case) -> list[Evidence]:
         found.append(Evidence(text=assumed, locator="assumed by the code, and in no source"))
     for name in computation.tables:
         offer = tables_of(case)[name]
-        key, table = offer.places[0][0], offer.first
-        where = locator(case.library.source(key), table.where)
+        source, table = case.library.source(offer.places[0][0]), offer.first
+        where = locator(source, table.where)
         size = f"({name}, {case.database.stack(name).starts[-1]} rows)"
         where = offer.origin if len(offer.members) > 1 else where
-        found.append(Evidence(text=row_text(table.columns), locator=f"{where} {size}"))
+        place = None if offer.on_the_web else Place(file=source.origin or source.title)
+        found.append(Evidence(text=row_text(table.columns), locator=f"{where} {size}", place=place))
     return found

@@ -5,6 +5,8 @@ from surefoot.research.case import Case
 from surefoot.research.evidence import (
     evidence_for,
     quotation,
+    readings_for,
+    row_query,
     rows_behind,
     supporting_lines,
     table_of,
@@ -62,6 +64,7 @@ def answer(candidate: Candidate, verdict: Verdict, case: Case) -> Result:
         support_passage=" ".join(filter(None, [first.before, first.text, first.after])),
         rows=rows,
         more_rows=more_rows,
+        row_query=row_query(ran, case) if ran and rows else None,
         warnings=[warning for it in used if it for warning in it.warnings],
     )
     return with_trace(result, case.log)
@@ -117,6 +120,7 @@ def _abstained(cause: Abstention, reason: str, guess: str | None, case: Case) ->
         status="abstained",
         cause=cause,
         reason=reason,
+        readings=readings_for(reason, case) if cause == "ambiguous" else [],
         best_guess=None if guess == "NULL" else guess,
         looked_at=list(dict.fromkeys(source.origin or source.title for source in sources)),
     )

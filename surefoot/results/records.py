@@ -44,7 +44,7 @@ class Place(Record):
     page: int | None = None
     """Or the slide. Counted from 1."""
     table: int | None = None
-    """Which of the file's tables, counted from 1."""
+    """Which of the file's tables, counted from 1. It is not known for the corpus."""
     row: int | None = None
     """Which of that table's rows, counted from 1 below the header."""
 
@@ -64,6 +64,8 @@ class Evidence(Record):
     """Where the answer stands in `text`, as offsets in code points."""
     place: Place | None = None
     """Where to open the source, if that is a file."""
+    figure: str = ""
+    """What the formula calls it, if it is one of a formula's inputs."""
 
 
 class AnswerTable(Record):
@@ -79,6 +81,32 @@ class SourceRow(Record):
     """Its number in the sheet or file."""
     cells: dict[str, str]
     """By column, as the file writes them."""
+
+
+class QueriedTable(Record):
+    """A table of a query, known by the first of the sheets that it is made of."""
+
+    name: str
+    """In the SQL."""
+    file: str
+    where: str
+    keys: list[str]
+    """Its headers in a plain spelling."""
+    nth: int = 0
+    """How many tables before it have the same file, place and headers."""
+
+
+class RowQuery(Record):
+    sql: str
+    tables: list[QueriedTable]
+    columns: list[str] = []
+    """The headers that the SQL names, in its order."""
+
+
+class Reading(Record):
+    label: str
+    """The value that a cell in doubt then has, such as `1800`."""
+    locale: str
 
 
 class Score(Record):
@@ -140,6 +168,10 @@ class Result(Record):
     rows: list[SourceRow] = []
     """The first fifty rows that a computed answer rests on."""
     more_rows: int = 0
+    row_query: RowQuery | None = None
+    """What finds all of those rows again in the same files."""
+    readings: list[Reading] = []
+    """Of an `ambiguous` abstention: the locales that would settle it."""
     warnings: list[str] = []
     """What was guessed or left out in reading the material."""
     looked_at: list[str] = []

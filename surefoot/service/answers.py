@@ -37,7 +37,7 @@ def answer_routes(agent: LazyAgent, workers: Workers, limits: ServiceSettings) -
     router = APIRouter(prefix="/v1")
 
     async def respond(request: Request, task: Task, trace: bool) -> Response:
-        result = await _while_connected(request, workers.answer(agent.get, task))
+        result = await while_connected(request, workers.answer(agent.get, task))
         return json_response(_shown(result, trace), _status(result))
 
     @router.post("/answer", **openapi.ANSWER)
@@ -64,7 +64,7 @@ def answer_routes(agent: LazyAgent, workers: Workers, limits: ServiceSettings) -
         """Answer several questions, in order. Their documents are indexed once."""
         body = await read_json(request, BatchRequest, limits)
         work = _batch(agent, workers, body.task("", limits), body.questions, limits.workers)
-        results = await _while_connected(request, work)
+        results = await while_connected(request, work)
         status = 502 if all(result.cause == "model_down" for result in results) else 200
         return json_response({"results": [_shown(r, body.trace) for r in results]}, status)
 
@@ -76,7 +76,7 @@ def answer_routes(agent: LazyAgent, workers: Workers, limits: ServiceSettings) -
         work = workers.run(
             lambda stop: agent.get().whole_question(body.question, earlier, stop=stop)
         )
-        return json_response({"question": await _while_connected(request, work)})
+        return json_response({"question": await while_connected(request, work)})
 
     return router
 
@@ -113,7 +113,7 @@ def _event(name: str, value: object) -> str:
     return f"event: {name}\ndata: {json.dumps(value)}\n\n"
 
 
-async def _while_connected(request: Request, work: Awaitable[_Value]) -> _Value:
+async def while_connected(request: Request, work: Awaitable[_Value]) -> _Value:
     # The body has been read, so the only message still to come is the hang-up.
     hang_up, working = asyncio.ensure_future(request.receive()), asyncio.ensure_future(work)
     either: list[asyncio.Future[Any]] = [hang_up, working]

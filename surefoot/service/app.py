@@ -18,6 +18,7 @@ from surefoot.service.lazy import LazyAgent
 from surefoot.service.openapi import NOT_LET_IN, describe
 from surefoot.service.pages import page_routes
 from surefoot.service.schemas import MAX_FILES, Info, Limits
+from surefoot.service.viewer.routes import viewer_routes
 from surefoot.service.workers import Workers
 from surefoot.settings import Settings
 
@@ -37,6 +38,7 @@ def create_app(settings: Settings, agent: LazyAgent, workers: Workers, access: A
     )
     app.add_middleware(Gate, access=access, workers=workers)
     app.include_router(answer_routes(agent, workers, settings.service))
+    app.include_router(viewer_routes(settings, workers))
     app.include_router(page_routes())
     if settings.database_url:
         queue = open_queue(settings)

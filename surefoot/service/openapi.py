@@ -17,6 +17,7 @@ from surefoot.service.schemas import (
     Problem,
     WholeQuestion,
 )
+from surefoot.service.viewer.schemas import Rows, RowsRequest, SourceRequest, View
 from surefoot.settings import Settings
 
 _REFERENCE = "#/components/schemas/{model}"
@@ -33,6 +34,15 @@ _MANY = {
 _FOLLOW_UP = {
     "question": "And of Chile?",
     "earlier": [{"question": "What is the capital of Peru?", "answer": "Lima"}],
+}
+_PORTS = {"name": "ports.csv", "data": "cG9ydCxzaGlwcwpMaW1hLDMK"}
+_SOURCE = {"name": "ports.csv", "file": _PORTS}
+_ROWS = {
+    "files": [_PORTS],
+    "row_query": {
+        "sql": "SELECT sum(ships) FROM t1",
+        "tables": [{"name": "t1", "file": "ports.csv", "where": "", "keys": ["port", "ships"]}],
+    },
 }
 _FORM = {
     "type": "object",
@@ -107,6 +117,12 @@ STREAM = _route(_EVENTS, _json(AnswerRequest, _ONE))
 FILES = _route(_RESULT, {"multipart/form-data": {"schema": _FORM}})
 BATCH = _route(_RESULTS, _json(BatchRequest, _MANY))
 FOLLOW_UP = _route(_WHOLE, _json(FollowUpRequest, _FOLLOW_UP))
+_UNSHOWN = _responses(Problem, _FAILED | {502: "The corpus cannot be opened."})
+SOURCE = _route(
+    _responses(View, {200: "A page of the file."}) | _UNSHOWN, _json(SourceRequest, _SOURCE)
+)
+ROWS = _route(_responses(Rows, {200: "Some of the rows."}) | _UNSHOWN, _json(RowsRequest, _ROWS))
+_REQUESTS = (AnswerRequest, BatchRequest, FollowUpRequest, SourceRequest, RowsRequest)
 
 
 def job(shape: type[BaseModel], errors: _Responses) -> dict[str, Any]:
@@ -118,7 +134,7 @@ def describe(app: FastAPI, settings: Settings) -> dict[str, Any]:
     """With this service's own limits."""
     whole = get_openapi(title=app.title, version=app.version, routes=app.routes)
     _, requests = models_json_schema(
-        [(shape, "validation") for shape in (AnswerRequest, BatchRequest, FollowUpRequest)],
+        [(shape, "validation") for shape in _REQUESTS],
         ref_template=_REFERENCE,
     )
     schemas, limits = requests["$defs"], settings.service
@@ -128,7 +144,7 @@ def describe(app: FastAPI, settings: Settings) -> dict[str, Any]:
         fields["web_documents"]["anyOf"][0]["maxItems"] = limits.max_documents
         fields["budget"]["anyOf"][0]["maximum"] = limits.max_budget
     schemas["BatchRequest"]["properties"]["questions"]["maxItems"] = limits.max_batch
-    whole["components"]["schemas"] |= schemas
+    whole["components"]["schemas"] = schemas | whole["components"]["schemas"]
     if settings.api_keys:
         whole["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         whole["security"] = [{"key": []}]

@@ -57,12 +57,16 @@ class File(Record):
     """Its ending picks the reader."""
     data: str
     """Its bytes, in base64."""
+    in_folder: bool = False
+    """If such a file cannot be read, it is named in the first step, and the others still are."""
 
     def attachment(self) -> Attachment:
+        # Imported here: it loads the readers, which a request without files does not need.
+        from surefoot.research.attachments import FolderFile
+
+        kind = FolderFile if self.in_folder else Attachment
         try:
-            return Attachment(
-                self.name, base64.b64decode("".join(self.data.split()), validate=True)
-            )
+            return kind(self.name, base64.b64decode("".join(self.data.split()), validate=True))
         except ValueError as error:
             raise UsageError(f'The data of "{self.name}" is not base64. Encode it.') from error
 

@@ -18,6 +18,8 @@ HEARTBEAT_SECONDS = 15
 """Proxies and clients give up on a silence as long as a slow model's."""
 GRACE_SECONDS = 0.5
 """After the deadline, the time that the agent has to hand back its trace."""
+VIEWERS = 2
+"""Threads for showing sources, so that a page need not wait for other people's questions."""
 _Value = TypeVar("_Value")
 
 
@@ -35,6 +37,7 @@ class Workers:
         self._limits = limits
         self._threads = ThreadPoolExecutor(limits.workers, "answer")
         self._free = asyncio.Semaphore(limits.workers)
+        self._viewers = ThreadPoolExecutor(VIEWERS, "view")
         self._stop = Stop()
         self._admitted = 0
         self._usual_seconds = 1.0
@@ -74,16 +77,16 @@ class Workers:
         self.metrics.count(result, time.monotonic() - started)
         return result
 
-    async def run(self, work: Callable[[Stop], _Value]) -> _Value:
+    async def run(self, work: Callable[[Stop], _Value], *, needs_model: bool = True) -> _Value:
         """On a worker, in its turn and within the deadline. Cancelling the call stops the work."""
         stop = Stop(self._limits.deadline, self._stop)
         try:
             async with asyncio.timeout(self._limits.deadline + GRACE_SECONDS):
-                return await self._in_turn(work, stop)
+                return await (self._in_turn if needs_model else self._aside)(work, stop)
         except TimeoutError:
             raise DeadlineExceeded(f"The deadline of {self._limits.deadline:g} s passed.") from None
         except asyncio.CancelledError:
-            self.metrics.hang_ups.inc()
+            self.metrics.hang_ups.inc(needs_model)
             raise
         finally:
             stop.cancel()
@@ -116,6 +119,14 @@ class Workers:
     def close(self) -> None:
         self.interrupt()
         self._threads.shutdown()
+        self._viewers.shutdown()
+
+    async def _aside(self, work: Callable[[Stop], _Value], stop: Stop) -> _Value:
+        def attempt() -> _Value:
+            stop.check()
+            return work(stop)
+
+        return await asyncio.get_running_loop().run_in_executor(self._viewers, attempt)
 
     async def _in_turn(self, work: Callable[[Stop], _Value], stop: Stop) -> _Value:
         def attempt() -> _Value | SurefootError:
