@@ -1,19 +1,29 @@
 // The question box, and a question's way from it to its result.
 
+import { changedSince, unreadIn } from "./cited.js";
 import { call, events } from "./client.js";
 import { announce, byId, listed, showNotice, showProblem } from "./dom.js";
+import * as draft from "./draft.js";
 import { addStep, gist } from "./entry.js";
-import { choose } from "./files.js";
+import * as files from "./files.js";
 import * as history from "./history.js";
+import { firstContact, info, loadInfo, onInfo } from "./info.js";
+import { withoutFlags } from "./result.js";
 import * as sources from "./sources.js";
+import { choose } from "./uploads.js";
+import * as viewer from "./viewer.js";
 
 const EARLIER = 3;
 const BUSY = "One question at a time. Wait for this one, or stop it.";
 const box = byId("question");
 const examples = [...byId("examples").querySelectorAll("button")];
-let info, running, ended;
+let running, ended;
 /** The id of the entry that the next question may lean on. */
 let followed;
+
+function follow(id) {
+  history.rememberFollowed((followed = id ?? null));
+}
 
 function refresh() {
   const entry = history.find(followed);
@@ -94,8 +104,8 @@ async function ask(question, { earlier = [], change = {} } = {}) {
   byId("go").scrollIntoView({ block: "nearest" });
   try {
     const fields = await sources.fields(entry.sources);
-    if (entry.sources.sample && !sources.isOwn(entry.sources)) {
-      sources.setCorpus((await (await call("v1/info", null, signal)).json()).corpus);
+    if ((entry.sources.sample || !info) && !sources.isOwn(entry.sources)) {
+      await loadInfo(signal);
       entry.sources.sample = sources.current().sample;
     }
     if (earlier.length) await rewrite(entry, earlier, signal);
@@ -108,7 +118,8 @@ async function ask(question, { earlier = [], change = {} } = {}) {
   running = null;
   end();
   if (byId("problem").textContent === BUSY) showProblem("");
-  if (entry.result && entry.result.status !== "failed") followed = id;
+  if (entry.result && entry.result.status !== "failed") follow(id);
+  files.markUnread(unreadIn(entry));
   history.end(entry);
   if (!held) tell(entry);
   else if (box.value) showNotice(`The follow-up was not asked. ${held}`);
@@ -120,7 +131,7 @@ async function ask(question, { earlier = [], change = {} } = {}) {
 
 function tell(entry) {
   const { result, problem } = entry;
-  const more = result?.answer ? result.warnings.map((warning) => `Warning: ${warning}`) : [result?.reason ?? problem];
+  const more = result?.answer ? result.warnings.map((warning) => `Warning: ${warning}`) : [result ? withoutFlags(result.reason) : problem];
   announce([`${result?.answer ? "Answer: " : ""}${gist(entry)}.`, ...more].join(" "));
   if (document.hidden) document.title = "Done · Surefoot";
   // Someone who is typing, or reading an older answer, keeps their place.
@@ -131,8 +142,8 @@ function tell(entry) {
 
 /** Puts a question in the box. It is asked as it stands, unless it leans on an entry. */
 function offer(question, notice = "", leansOn = null) {
-  followed = leansOn;
-  box.value = question;
+  follow(leansOn);
+  draft.replaceWith(question);
   box.focus();
   refresh();
   showNotice(notice);
@@ -152,15 +163,37 @@ function submit() {
   if (length > most) {
     return showProblem(`A question may have ${most.toLocaleString()} characters. Put long material under Paste text.`);
   }
-  box.value = "";
+  draft.comeBack();
   ask(question, { earlier: thread(followed) });
 }
 
-function stop() {
+export function stop() {
   if (!running) return;
   running.abort();
   showProblem("");
   box.focus();
+}
+
+/** An entry's sources, less any file that could not be read and has been removed for it. */
+function needed(entry) {
+  const unread = unreadIn(entry);
+  return { ...entry.sources, files: entry.sources.files.filter((name) => files.get(name) || !unread.has(name)) };
+}
+
+/** Of the same files and no others. A reading of a file's numbers is not known of an edited one. */
+function askAgain(entry, { locale: chosen, ...change }, isAsItWas) {
+  const [now, then] = [sources.current(), needed(entry)];
+  if (sources.isOwn(entry.sources) && !sources.isOwn(then)) {
+    return offer(entry.question, `Its files could not be read. Add others, or press Ask to use ${listed(sources.material(now))}.`, entry.leansOn);
+  }
+  if (!sources.covers(now, then)) return offer(entry.question, missing(then), entry.leansOn);
+  if (chosen && isAsItWas) sources.setLocale(chosen, then.files);
+  const locale = (then.files.length ? files.locale(then.files) : sources.current().locale) || (isAsItWas ? then.locale : "");
+  // What was kept off the web stays off it.
+  const same = { files: then.files, text: then.text, locale, web: now.web && then.web };
+  ask(entry.question, { earlier: thread(entry.leansOn), change: { ...same, ...change } });
+  const others = [...now.files.filter((name) => !then.files.includes(name)), ...(now.text && !then.text ? ["the pasted text"] : [])];
+  if (others.length) showNotice(`Asked again without ${listed(others)}, which came later. To take that in, use Edit.`);
 }
 
 history.setUp({
@@ -172,11 +205,11 @@ history.setUp({
   mayUseWeb: sources.mayUseWeb,
   edit(entry) {
     if (history.viewOf(entry).dataset.status === "running") stop();
-    const covered = sources.covers(sources.current(), entry.sources);
-    offer(entry.question, covered ? "" : missing(entry.sources), entry.leansOn);
+    const then = needed(entry);
+    offer(entry.question, sources.covers(sources.current(), then) ? "" : missing(then), entry.leansOn);
   },
   followUp(entry) {
-    followed = entry.id;
+    follow(entry.id);
     refresh();
     box.focus();
   },
@@ -185,17 +218,14 @@ history.setUp({
       stop();
       await ended;
     }
-    if (isBusy()) return;
-    const covered = sources.covers(sources.current(), entry.sources);
-    if (change.locale) sources.setLocale(change.locale);
-    if (!covered) return offer(entry.question, missing(entry.sources), entry.leansOn);
-    const [now, then] = [sources.current(), entry.sources];
-    // What was kept off the web stays off it.
-    const same = { locale: now.locale || then.locale, web: now.web && then.web };
-    ask(entry.question, { earlier: thread(entry.leansOn), change: { ...same, ...change } });
+    const isAsItWas = (await changedSince(entry.sources)).length === 0;
+    if (!isBusy()) askAgain(entry, change, isAsItWas);
   },
 });
-sources.setUp(refresh);
+sources.setUp(() => {
+  refresh();
+  viewer.retry();
+});
 
 // The page moves under the first click of a double click, so the second could land on anything.
 let onButton = false;
@@ -220,21 +250,17 @@ box.onkeydown = (event) => {
     offer(last.question, "", last.leansOn);
   }
 };
-document.onkeydown = (event) => {
-  if (event.key === "Escape" && !event.isComposing && event.target !== byId("filter")) stop();
-};
 document.onvisibilitychange = () => (document.title = "Surefoot");
 byId("stop").onclick = stop;
 byId("new-topic").onclick = () => offer(box.value);
 for (const example of examples) example.onclick = () => ask(example.textContent);
 
-try {
-  info = await (await call("v1/info")).json();
-  byId("about").textContent = `Model ${info.model} · web ${info.web ? "on" : "off"} · version ${info.version}`;
-  // Only now, so that a page that is waiting for its key shows nothing.
-  await history.restore();
-  followed ??= history.all().find(({ result }) => result && result.status !== "failed")?.id;
-  sources.setInfo(info);
-} catch (error) {
-  showProblem(error.message);
-}
+/** Only after the first contact, so that a page that is waiting for its key shows nothing. */
+export const restored = firstContact.then(async (problem) => {
+  if (problem) showProblem(problem);
+  onInfo(() => problem === byId("problem").textContent && showProblem(""));
+  const stored = await history.restore();
+  const newest = history.all().find(({ result }) => result && result.status !== "failed");
+  if (followed === undefined) followed = stored === undefined ? newest?.id : stored;
+  refresh();
+});

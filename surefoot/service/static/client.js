@@ -19,7 +19,7 @@ export async function call(path, body, signal) {
     });
     if (response.ok) return response;
     if (response.status !== 401) throw new Error(await whyRefused(response));
-    if (key === sent) await askForKey(sent ? "That key was refused." : "This service needs a key.", signal);
+    if (key === sent) await askForKey(Boolean(sent), signal);
   }
 }
 
@@ -43,10 +43,12 @@ export async function* events(response) {
   }
 }
 
-function askForKey(note, signal) {
+function askForKey(wasRefused, signal) {
   signal?.throwIfAborted();
   byId("unlock").hidden = false;
-  byId("key-note").textContent = note;
+  byId("key").ariaInvalid = String(wasRefused);
+  byId("key-note").className = wasRefused ? "problem" : "note";
+  byId("key-note").textContent = wasRefused ? "That key was refused." : "This service needs a key.";
   byId("key").focus();
   byId("key").select();
   return new Promise((resolve, reject) => {

@@ -10,6 +10,8 @@ export function make(tag, properties, ...children) {
 export const button = (text, onclick, properties = {}) =>
   make("button", { type: "button", onclick, ...properties }, text);
 
+export const link = (text, onclick, properties = {}) => button(text, onclick, { className: "link", ...properties });
+
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 /** "a, b, c and 4 more" */
@@ -25,13 +27,28 @@ export function folded(items, few, wrap = (some) => some) {
   return [wrap(items.slice(0, few)), make("details", {}, rest, wrap(items.slice(few)))];
 }
 
+/** `text` with each of `marks` in a <mark>. Marks count code points, where a string counts UTF-16 units. */
+export function marked(text, marks) {
+  const characters = Array.from(text);
+  const between = (start, end) => characters.slice(start, end).join("");
+  const parts = [];
+  let done = 0;
+  for (const [start, end] of [...marks].sort((a, b) => a[0] - b[0])) {
+    if (end <= done) continue;
+    const from = Math.max(start, done);
+    parts.push(between(done, from), make("mark", {}, between(from, end)));
+    done = end;
+  }
+  return [...parts, between(done)];
+}
+
 /** For screen readers. */
 export function announce(message) {
   byId("status").textContent = message;
 }
 
-export function showProblem(message, tone = "problem") {
-  const problem = Object.assign(byId("problem"), { hidden: !message, className: tone });
+export function showProblem(message, tone = "problem", id = "problem") {
+  const problem = Object.assign(byId(id), { hidden: !message, className: tone });
   problem.textContent = message;
   if (message) problem.scrollIntoView({ block: "nearest" });
 }

@@ -4,10 +4,11 @@
 // follow-up, the id that it `leansOn` until it is rewritten, and then what was `typed` and the id
 // that it `follows`; and at its end a `result`, or else a `problem` or `stopped`.
 
-import { announce, button, counted, make } from "./dom.js";
+import { announce, counted, link, make } from "./dom.js";
 import { resultView } from "./result.js";
 import { describe } from "./sources.js";
 import { stepView } from "./steps.js";
+import * as viewer from "./viewer.js";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const WIDE = matchMedia("(min-width: 50.01rem)");
@@ -31,7 +32,10 @@ export function entryView(entry, actions, { open, running }) {
   view.dataset.id = entry.id;
   view.dataset.status = running ? "running" : (entry.result?.status ?? (entry.problem ? "failed" : "stopped"));
   // Hundreds of closed entries would otherwise each lay out their rows.
-  view.ontoggle = () => view.open && view.childElementCount === 1 && view.append(body(entry, actions, running));
+  view.ontoggle = () => {
+    if (!view.open) viewer.closeIfFrom(view);
+    else if (view.childElementCount === 1) view.append(body(entry, actions, running));
+  };
   view.ontoggle();
   return view;
 }
@@ -54,9 +58,9 @@ function body(entry, actions, running) {
       entry.typed && make(
         "p", { className: "note typed" },
         "Rewritten from “", make("bdi", {}, entry.typed), "”. ",
-        button("Edit", () => actions.edit(entry), { className: "link", ariaLabel: "Edit the rewritten wording" }),
+        link("Edit", () => actions.edit(entry), { ariaLabel: "Edit the rewritten wording" }),
         " · ",
-        button("Ask as typed", () => actions.again({ ...entry, question: entry.typed }), { className: "link" }),
+        link("Ask as typed", () => actions.again({ ...entry, question: entry.typed })),
       ),
       running ? clock(entry) : outcome(entry, actions),
     ),
@@ -83,7 +87,6 @@ function outcome(entry, actions) {
 
 function tools(entry, actions) {
   const { result } = entry;
-  const link = (text, onclick) => button(text, onclick, { className: "link" });
   const copy = async ({ target }) => {
     const said = await navigator.clipboard.writeText(result.answer).then(() => "Copied", () => "Cannot copy");
     announce((target.textContent = said));

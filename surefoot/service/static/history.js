@@ -1,12 +1,16 @@
 // The list of questions, newest first. See entry.js for what an entry holds.
 
-import { announce, byId, counted, make } from "./dom.js";
+import { announce, byId, counted } from "./dom.js";
+import { download } from "./download.js";
 import { entryView } from "./entry.js";
 import * as store from "./store.js";
+import * as viewer from "./viewer.js";
 
 const MOST = 500;
 const SEARCH_FROM = 6;
 const shown = new Map();
+/** In memory alone, the latest last. */
+const deleted = [];
 let actions, running, unsaved;
 
 export const find = (id) => shown.get(id)?.entry;
@@ -18,8 +22,9 @@ export function setUp(given) {
   actions = { ...given, remove };
 }
 
+/** Gives the id that the next question may follow on from, as `store.load` has it. */
 export async function restore() {
-  const { entries, keep } = await store.load().catch(() => {
+  const { entries, keep, followed } = await store.load().catch(() => {
     unsaved = true;
     return { entries: [], keep: false };
   });
@@ -29,11 +34,17 @@ export async function restore() {
   entries.sort((a, b) => a.at - b.at);
   for (const entry of entries) if (!shown.has(entry.id)) show(entry, entry === entries.at(-1));
   refresh();
+  return followed;
+}
+
+export function rememberFollowed(id) {
+  if (byId("keep").checked) store.setFollowed(id).catch(() => {});
 }
 
 /** An entry is stored from its start, so that a reload does not lose the question. */
 export function begin(entry) {
   running = entry;
+  deleted.length = 0;
   byId("filter").value = "";
   for (const { view } of shown.values()) view.open = false;
   update(entry);
@@ -64,8 +75,10 @@ function show(entry, open) {
   const view = entryView(entry, actions, { open, running: entry === running });
   const old = shown.get(entry.id)?.view;
   const hadFocus = old?.contains(document.activeElement);
-  if (old) old.replaceWith(view);
-  else {
+  if (old) {
+    viewer.closeIfFrom(old);
+    old.replaceWith(view);
+  } else {
     let next = byId("entries").firstElementChild;
     while (next && find(next.dataset.id).at > entry.at) next = next.nextElementSibling;
     byId("entries").insertBefore(view, next);
@@ -76,7 +89,9 @@ function show(entry, open) {
 
 function hide(ids) {
   for (const id of ids.filter((id) => id !== running?.id)) {
-    shown.get(id)?.view.remove();
+    if (!shown.has(id)) continue;
+    viewer.closeIfFrom(shown.get(id).view);
+    shown.get(id).view.remove();
     shown.delete(id);
   }
   refresh();
@@ -88,11 +103,18 @@ export function drop(ids) {
 }
 
 function remove(entry) {
-  const view = viewOf(entry);
-  const neighbour = view.nextElementSibling ?? view.previousElementSibling;
+  deleted.push(entry);
   drop([entry.id]);
-  (neighbour?.checkVisibility() ? neighbour.querySelector("summary") : byId("question")).focus();
+  byId("undo").focus();
   announce("Deleted.");
+}
+
+function undo() {
+  const entry = deleted.pop();
+  byId("filter").value = "";
+  update(entry);
+  viewOf(entry).querySelector("summary").focus();
+  announce("Restored.");
 }
 
 function notErased() {
@@ -102,6 +124,7 @@ function notErased() {
 function follow(change) {
   if (change.put) show(change.put, shown.get(change.put.id)?.view.open ?? false);
   if ("keep" in change) byId("keep").checked = change.keep;
+  if (change.clear) deleted.length = 0;
   hide(change.clear ? [...shown.keys()] : (change.remove ?? []));
 }
 
@@ -116,6 +139,8 @@ function refresh() {
     matches += !view.hidden;
   }
   byId("history").hidden = shown.size === 0;
+  byId("deleted").hidden = deleted.length === 0;
+  byId("deleted-text").textContent = deleted.length ? `Deleted: ${deleted.at(-1).question}` : "";
   byId("history-note").textContent = [
     filter.value && `${matches} of ${counted(shown.size, "question")}.`,
     unsaved && "This browser's storage is full or closed, so new questions go with the page. Download keeps them.",
@@ -125,9 +150,11 @@ function refresh() {
 }
 
 byId("filter").oninput = refresh;
+byId("undo").onclick = undo;
 byId("clear").onclick = () => {
   if (!confirm("Delete every question and answer from this browser?")) return;
   byId("filter").value = "";
+  deleted.length = 0;
   hide([...shown.keys()]);
   store.clear().then(() => announce("The history is cleared."), notErased);
   byId("question").focus();
@@ -143,7 +170,5 @@ byId("keep").onchange = async ({ target }) => {
 };
 byId("download").onclick = () => {
   const text = JSON.stringify({ format: 1, entries: all() }, null, 2);
-  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  make("a", { href, download: "surefoot-history.json" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download("surefoot-history.json", new Blob([text], { type: "application/json" }));
 };

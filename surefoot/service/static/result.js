@@ -1,6 +1,7 @@
-import { button, folded, make } from "./dom.js";
-import { citationsView, rowsView } from "./evidence.js";
-import { locales } from "./sources.js";
+import { sourceOf, unreadIn } from "./cited.js";
+import { folded, link, make } from "./dom.js";
+import { citationsView } from "./evidence.js";
+import { answerTable, rowsView } from "./rows.js";
 
 const BASES = {
   quoted: "Quoted from the source",
@@ -14,7 +15,8 @@ const CAUSES = {
   ungrounded: "the guess could not be traced to a source",
   unsure: "the guess was not confirmed",
   rejected: "the guess failed its check",
-  ambiguous: "a value can be read two ways",
+  ambiguous: "the files leave something open",
+  no_short_answer: "it has no short one",
   budget: "the work allowed for it ran out",
   beyond_model: "this model cannot do it",
   input: "the request was refused",
@@ -28,40 +30,58 @@ const CAUSES = {
 };
 
 const list = (items) => make("ul", {}, items.map((item) => make("li", { dir: "auto" }, item)));
-const part = (title, className, ...content) => make("div", { className }, make("h4", {}, title), content);
+const part = (title, className, ...content) => make("div", { className: `part ${className}` }, make("h4", {}, title), content);
 
 export function resultView(entry, actions) {
   const { result } = entry;
   const [answered, abstained] = [result.status === "answered", result.status === "abstained"];
   const heading = [abstained ? "No answer" : "Failed", CAUSES[result.cause]].filter(Boolean).join(": ");
+  const source = sourceOf(entry);
+  const skipped = result.status === "failed" ? [] : [...unreadIn(entry).values()].map((why) => `Left out: ${why}`);
+  const warnings = [...result.warnings, ...skipped];
   return [
-    answered && make("p", { className: result.answer.length > 60 ? "answer long" : "answer", dir: "auto" }, result.answer),
-    answered && make("p", { className: "basis" }, `${BASES[result.basis]}, and validated`),
+    answered && answerView(result),
+    answered && basisView(result),
     !answered && make("p", { className: "verdict" }, heading),
-    !answered && make("p", { className: "reason", dir: "auto" }, result.reason),
+    !answered && make("p", { className: "reason", dir: "auto" }, withoutFlags(result.reason)),
     !answered && result.best_guess && make(
       "p", { className: "guess" },
       make("b", {}, "Best guess, unchecked: "), make("bdi", {}, result.best_guess),
     ),
-    result.warnings.length > 0 && part("Warnings", "warnings notice", folded(result.warnings, 5, list)),
+    warnings.length > 0 && part("Warnings", "warnings notice", folded(warnings, 5, list)),
     result.looked_at.length > 0 && part("What was looked at", "looked-at", folded(result.looked_at, 5, list)),
     abstained && part("What to try", "advice", list(advice(entry, actions))),
-    result.rows.length > 0 && part("Rows behind it", "", rowsView(result.rows, result.more_rows)),
-    result.evidence.length > 0 && part(answered ? "Evidence" : "What was found", "", citationsView(result.evidence)),
+    result.rows.length > 0 && part("Rows behind it", "", rowsView(result, source)),
+    result.evidence.length > 0 && part(answered ? "Evidence" : "What was found", "", citationsView(result.evidence, source)),
   ];
 }
 
+/** The page offers the command line's choices of locale as buttons. */
+export const withoutFlags = (reason) => reason.replace(/ ?Give --locale .*?\.(?=\s|$)/g, "");
+
+function answerView({ answer, table }) {
+  const text = make("p", { className: answer.length > 60 ? "answer long" : "answer", dir: "auto" }, answer);
+  if (!table) return text;
+  // A winner picked from a ranking is still the answer. A breakdown would only be said twice.
+  const isWholeTable = table.rows.every((row) => answer.includes(row[0]));
+  return [!isWholeTable && text, ...answerTable(table)];
+}
+
+function basisView({ basis, checks }) {
+  const said = `${BASES[basis]}, and validated`;
+  if (!checks?.length) return make("p", { className: "basis" }, said);
+  const sentences = checks.map((check) => `${check[0].toUpperCase()}${check.slice(1)}.`);
+  return make("details", { className: "checks" }, make("summary", { className: "basis" }, said), list(sentences));
+}
+
 function advice(entry, actions) {
-  const { result: { cause, best_guess: guess }, sources } = entry;
-  const link = (text, onclick) => button(text, onclick, { className: "link" });
+  const { result: { cause, best_guess: guess, readings = [] }, sources } = entry;
   const retry = (text, change) => link(text, () => actions.again(entry, change));
   if (cause === "ambiguous") {
-    const others = locales.filter(({ value }) => value !== sources.locale);
-    return [
-      ...others.map(({ value, text }) => retry(`Read the tables as ${text}`, { locale: value })),
-      "If the doubt is not about numbers or dates, settle it in the file or in the question.",
-    ];
+    if (!readings.length) return ["Settle it in the file or in the question, and ask again."];
+    return readings.map(({ label, locale }) => retry(`Read it as ${label}`, { locale }));
   }
+  if (cause === "no_short_answer") return [[link("Ask for one fact", () => actions.edit(entry)), ", such as a name, a date or a number."]];
   if (cause === "beyond_model") return ["Start the service with another model."];
   return [
     sources.effort !== "high" && retry("Try harder, with more attempts", { effort: "high" }),

@@ -2,9 +2,12 @@
 
 import { byId, counted, listed } from "./dom.js";
 import * as files from "./files.js";
+import { info, onInfo } from "./info.js";
 
-export const locales = [...byId("locale").options].filter(({ value }) => value);
-let info, changed, wasOwn = false;
+const locales = [...byId("locale").options].filter(({ value }) => value);
+let changed, wasOwn = false;
+/** The locale while no file is attached. Until a question has used it, it is meant for the next files. */
+let loose = { locale: "", isUsed: false };
 
 const pasted = () => (byId("text-field").hidden ? "" : byId("text").value.trim());
 export const isOwn = (sources) => sources.files.length > 0 || sources.text;
@@ -15,13 +18,12 @@ export function setUp(onChange) {
   files.setUp(refresh);
 }
 
-export function setInfo(given) {
-  info = given;
+onInfo((isFirst) => {
   files.setLimits(info.limits);
   byId("web-field").hidden = !info.web;
-  byId("web").checked = info.web && !isOwn(current());
+  if (isFirst) byId("web").checked = info.web && !isOwn(current());
   refresh();
-}
+});
 
 /** As an entry keeps it: names and choices, with none of the files' or the text's content. */
 export function current() {
@@ -31,14 +33,18 @@ export function current() {
     sample: info?.corpus === "sample",
     web: byId("web").checked,
     effort: byId("effort").value,
-    locale: byId("locale").value,
+    locale: files.names().length ? files.locale() : loose.locale,
   };
 }
 
-/** The request's fields, for `sources` as `current` has just given them. */
-export async function fields({ web, effort, locale }) {
-  const documents = pasted() ? [{ title: "Your text", text: pasted() }] : null;
-  return { documents, web, effort, locale: locale || null, files: await files.encoded() };
+/** The request's fields. `sources` gets the `stamps` that tell whether its files change later. */
+export async function fields(sources) {
+  const { web, effort, locale, text } = sources;
+  const documents = text ? [{ title: "Your text", text: pasted() }] : null;
+  loose.isUsed = true;
+  const [encoded, stamps] = await Promise.all([files.encoded(sources.files), files.stamps(sources.files)]);
+  sources.stamps = stamps;
+  return { documents, web, effort, locale: locale || null, files: encoded };
 }
 
 export function material(sources) {
@@ -63,14 +69,10 @@ export function covers(now, earlier) {
   return earlier.files.every((name) => now.files.includes(name)) && (now.text || !earlier.text);
 }
 
-/** The operator may have indexed a folder since the page was opened. */
-export function setCorpus(corpus) {
-  if (info) info.corpus = corpus;
-  refresh();
-}
-
-export function setLocale(locale) {
-  byId("locale").value = locale;
+/** For the files with these names, or if there are none, for the corpus or the pasted text. */
+export function setLocale(locale, names = files.names()) {
+  if (names.length) files.setLocale(locale, names);
+  else loose = { locale, isUsed: false };
   refresh();
 }
 
@@ -79,10 +81,14 @@ function refresh() {
   if (own !== wasOwn) {
     // Words from private files go to a search engine only by a choice made with them attached.
     byId("web").checked = mayUseWeb() && !own;
-    // What was said of one set of files is not known of the next.
-    if (!own) byId("locale").value = "";
+    if (!own || loose.isUsed) loose.locale = "";
     wasOwn = own;
   }
+  if (files.names().length && loose.locale) {
+    if (!loose.isUsed) files.setLocale(loose.locale);
+    loose.locale = "";
+  }
+  byId("locale").value = current().locale;
   const next = own ? "The service keeps no copy." : "Add or drop files to use those instead.";
   byId("scope").textContent = `Answering from ${describe(current())}. ${next}`;
   changed();
@@ -102,4 +108,5 @@ byId("add-text").onclick = ({ target }) => {
   if (open) byId("text").focus();
   refresh();
 };
+byId("locale").onchange = ({ target }) => setLocale(target.value);
 byId("text").oninput = byId("options").onchange = refresh;

@@ -1,45 +1,19 @@
 // The history in the browser's storage: a record for each entry, so that tabs never overwrite each other.
 
+import { database } from "./database.js";
+
 const FORMAT_VERSION = 1;
-// Another service may be under another path of the same origin.
-const NAME = `surefoot:${location.pathname}`;
-const tabs = new BroadcastChannel(NAME);
-let opened;
+const { transact, tabs } = database("surefoot", FORMAT_VERSION, { entries: "id", choices: null });
 
-function open() {
-  return new Promise((resolve, reject) => {
-    const request = indexedDB.open(NAME, FORMAT_VERSION);
-    request.onupgradeneeded = () => {
-      request.result.createObjectStore("entries", { keyPath: "id" });
-      request.result.createObjectStore("choices");
-    };
-    request.onsuccess = () => {
-      const database = request.result;
-      database.onclose = database.onversionchange = () => {
-        database.close();
-        opened = null;
-      };
-      resolve(database);
-    };
-    request.onerror = () => reject(request.error);
-  });
-}
-
-async function transact(mode, work) {
-  const transaction = (await (opened ??= open())).transaction(["entries", "choices"], mode);
-  const outcome = work(transaction.objectStore("entries"), transaction.objectStore("choices"));
-  // Now, or a page that is about to close would take the change with it.
-  transaction.commit();
-  return new Promise((resolve, reject) => {
-    transaction.oncomplete = () => resolve(outcome);
-    transaction.onabort = () => reject(transaction.error);
-  });
-}
-
+/** `followed` is null after New topic, and undefined if it was never stored. */
 export async function load() {
-  const [entries, keep] = await transact("readonly", (all, choices) => [all.getAll(), choices.get("keep")]);
-  return { entries: entries.result, keep: keep.result ?? true };
+  const [entries, keep, followed] = await transact("readonly", (all, choices) => [
+    all.getAll(), choices.get("keep"), choices.get("followed"),
+  ]);
+  return { entries: entries.result, keep: keep.result ?? true, followed: followed.result };
 }
+
+export const setFollowed = (id) => transact("readwrite", (_, choices) => choices.put(id, "followed"));
 
 export async function put(entry) {
   tabs.postMessage({ put: entry });
