@@ -37,8 +37,9 @@ export function resultView(entry, actions) {
   const [answered, abstained] = [result.status === "answered", result.status === "abstained"];
   const heading = [abstained ? "No answer" : "Failed", CAUSES[result.cause]].filter(Boolean).join(": ");
   const source = sourceOf(entry);
-  const skipped = result.status === "failed" ? [] : [...unreadIn(entry).values()].map((why) => `Left out: ${why}`);
-  const warnings = [...result.warnings, ...skipped];
+  const said = [result.reason, ...result.warnings].join(" ");
+  const skipped = [...unreadIn(entry)].filter(([name]) => !said.includes(name));
+  const warnings = [...result.warnings, ...skipped.map(([, why]) => `Left out: ${why}`)];
   return [
     answered && answerView(result),
     answered && basisView(result),

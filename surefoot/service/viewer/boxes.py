@@ -28,6 +28,7 @@ _TRIED_PLACES = 5
 class Word(NamedTuple):
     text: str
     box: Box
+    line: int
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,12 @@ def _letters(*texts: str, by_text: bool = False) -> tuple[str, list[int]]:
 
 def _split(words: Sequence[Word]) -> Iterator[Word]:
     """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
-    for text, (left, top, right, bottom) in words:
+    for text, (left, top, right, bottom), line in words:
         is_wide = any(unicodedata.east_asian_width(it) == "W" for it in text)
         parts = list(text) if is_wide else [text]
         step = (right - left) / len(parts)
         for n, part in enumerate(parts):
-            yield Word(part, (left + n * step, top, left + (n + 1) * step, bottom))
+            yield Word(part, (left + n * step, top, left + (n + 1) * step, bottom), line)
 
 
 def _exact(quote: Quote, sought: str, page: str, owners: list[int]) -> list[Match]:
@@ -146,13 +147,9 @@ def _places(marked: list[int], match: Match) -> Sequence[int]:
 
 def _highlights(words: list[Word], chosen: set[int], *, is_answer: bool) -> list[Highlight]:
     """A box for each line of the words."""
-    boxes, line, numbered = [words[n].box for n in sorted(chosen)], 0, []
-    for previous, box in zip(boxes[:1] + boxes, boxes, strict=False):
-        line += not previous[1] <= (box[1] + box[3]) / 2 <= previous[3]
-        numbered.append((line, box))
     highlights = []
-    for _, group in groupby(numbered, key=lambda pair: pair[0]):
-        lefts, tops, rights, bottoms = zip(*(box for _, box in group), strict=True)
+    for _, line in groupby((words[n] for n in sorted(chosen)), key=lambda word: word.line):
+        lefts, tops, rights, bottoms = zip(*(word.box for word in line), strict=True)
         whole = min(lefts), min(tops), max(rights), max(bottoms)
         highlights.append(Highlight(box=whole, is_answer=is_answer))
     return highlights

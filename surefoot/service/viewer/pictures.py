@@ -60,20 +60,22 @@ def checked_page(page: int, pages: int) -> int:
 def _on_page(quote: Quote, pdf: Pdf, number: int) -> tuple[Found, int]:
     """Also how many words the page has."""
     placed = words_on(pdf, number - 1)
-    drawn = [Word(word.text, box) for word, box in placed]
-    line, bottom, lines = 0, float("-inf"), {}
+    line, bottom, places = 0, float("-inf"), {}
     for n, (word, _) in sorted(enumerate(placed), key=lambda it: it[1][0].middle):
         if word.middle > bottom:
             line, bottom = line + 1, word.bottom
-        lines[n] = line, word.left
-    return find(quote, drawn, [drawn[n] for n in sorted(lines, key=lines.__getitem__)]), len(drawn)
+        places[n] = line, word.left
+    drawn = [Word(word.text, box, places[n][0]) for n, (word, box) in enumerate(placed)]
+    by_line = [drawn[n] for n in sorted(places, key=places.__getitem__)]
+    return find(quote, drawn, by_line), len(drawn)
 
 
 def _by_ocr(view: View, picture: bytes, quote: Quote, request: SourceRequest, stop: Stop) -> View:
     if not (request.ocr and ocr.installed()):
         return view.model_copy(update={"found": "needs_ocr" if ocr.installed() else "no_ocr"})
-    lines = ocr.lines_of(picture, {}, stop)
-    return _marked(view, find(quote, [Word(w.text, w.box) for it in lines for w in it.words]))
+    lines = enumerate(ocr.lines_of(picture, {}, stop))
+    words = [Word(word.text, word.box, n) for n, line in lines for word in line.words]
+    return _marked(view, find(quote, words))
 
 
 def _marked(view: View, found: Found) -> View:
