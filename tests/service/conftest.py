@@ -5,12 +5,16 @@ from contextlib import ExitStack, closing, nullcontext
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
+from surefoot.cli import corpus as commands
+from surefoot.cli.perception import lazy_perception
 from surefoot.service.access import Access
 from surefoot.service.lazy import LazyAgent
 from surefoot.service.server import Server
 from surefoot.service.workers import Workers
 from surefoot.settings import Settings
+from tests.service.browsing import CHROMIUM, ready
 from tests.service.echo import Echo
 
 
@@ -43,3 +47,43 @@ def serve(echo):
             return stack.enter_context(client)
 
         yield serve
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[only_loopback])
+
+
+@pytest.fixture
+def visit(browser, serve):
+    """Opens a page, which must raise no error and ask for nothing from elsewhere."""
+    errors, requests = [], []
+    with browser.new_context() as context:
+        context.on("weberror", lambda failure: errors.append(failure.error.message))
+        context.on("console", lambda note: "Policy" in note.text and errors.append(note.text))
+        context.on("request", lambda request: requests.append(request.url))
+
+        context.set_default_timeout(60_000)
+
+        def visit(path="/", *, first="", **options):
+            page = context.new_page()
+            page.add_init_script(first)
+            page.goto(f"{serve(**options).base_url}{path}")
+            if path == "/" and "keys" not in options:
+                ready(page)
+            return page
+
+        yield visit
+    assert errors == []
+    assert all(url.startswith("http://127.0.0.1:") for url in requests)
+
+
+@pytest.fixture
+def index(settings):
+    def index(*paths, name=None):
+        with lazy_perception(settings, yes=False) as perception:
+            commands.index(settings, name, paths, perception, yes=False, as_json=True)
+
+    return index

@@ -4,7 +4,18 @@ import threading
 import time
 
 from surefoot.errors import ModelUnavailable, SurefootError
-from surefoot.results import Decision, Evidence, Exchange, Result, Score, SourceRow, Step, Usage
+from surefoot.readers.wording import corrupt
+from surefoot.results import (
+    Decision,
+    Evidence,
+    Exchange,
+    Reading,
+    Result,
+    Score,
+    SourceRow,
+    Step,
+    Usage,
+)
 
 _SCORE = Score(operation="answer", total=0.4, gain=0.3, cost=0.01, lookahead=0.11)
 PLAN = Step(node="plan", operation="plan", summary="Looking for a city", cost=2)
@@ -69,6 +80,8 @@ def _result(task):
     verb, _, cause = question.partition(" ")
     if question in {f"fail {name}" for name in ("model", "model_down", "service", "file", "bug")}:
         return Result(status="failed", cause=cause, reason=f"It broke: {cause} \ud800")
+    if bad := [file.name for file in task.files if file.name.startswith("bad")]:
+        return Result.failure(corrupt(bad[0]))
     if verb == "abstain":
         return Result(
             status="abstained",
@@ -102,7 +115,13 @@ def _result(task):
 
 def _total(locale):
     if not locale:
-        return Result(status="abstained", cause="ambiguous", reason='"1.200" can be read two ways.')
+        return Result(
+            status="abstained",
+            cause="ambiguous",
+            reason="'1.200' can be 1.2 or 1200."
+            " Give --locale en_US for 1.2, or --locale de_DE for 1200.",
+            readings=[Reading(label="1.2", locale="en_US"), Reading(label="1200", locale="de_DE")],
+        )
     cells = {"Region": "<b>North</b>", "Amount": "1.200"}
     rows = [SourceRow(file="may.xlsx", sheet="Sales", row=n, cells=cells) for n in range(2, 51)]
     return Result(

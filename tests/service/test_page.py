@@ -1,87 +1,27 @@
 import json
 import os
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from surefoot.research.attachments import FolderFile
 from surefoot.results import Attachment, Document
+from tests.service.browsing import (
+    PHONE,
+    answered,
+    ask,
+    attach,
+    box,
+    downloaded,
+    listed,
+    needs_chromium,
+    newest,
+    press,
+    ready,
+    stored,
+)
 from tests.service.echo import eventually
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH.")
-expect.set_options(timeout=30_000)
-PHONE = {"width": 340, "height": 560}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[only_loopback])
-
-
-@pytest.fixture
-def visit(browser, serve):
-    """Opens a page, which must raise no error and ask for nothing from elsewhere."""
-    errors, requests = [], []
-    with browser.new_context() as context:
-        context.on("weberror", lambda failure: errors.append(failure.error.message))
-        context.on("console", lambda note: "Policy" in note.text and errors.append(note.text))
-        context.on("request", lambda request: requests.append(request.url))
-
-        def visit(path="/", *, first="", **options):
-            page = context.new_page()
-            page.add_init_script(first)
-            page.goto(f"{serve(**options).base_url}{path}")
-            if path == "/" and "keys" not in options:
-                ready(page)
-            return page
-
-        yield visit
-    assert errors == []
-    assert all(url.startswith("http://127.0.0.1:") for url in requests)
-
-
-def ready(page):
-    expect(page.locator("#scope")).to_contain_text("sample corpus")
-
-
-def box(page):
-    return page.get_by_label("Question", exact=True)
-
-
-def ask(page, question):
-    box(page).fill(question)
-    page.keyboard.press("Enter")
-
-
-def newest(page):
-    return page.locator(".entry").first
-
-
-def press(within, name):
-    within.get_by_role("button", name=name).click()
-
-
-def listed(page, *pairs):
-    """The history is these (question, outcome), newest first."""
-    expect(page.locator(".entry > summary > :is(h3, .gist)")).to_have_text(
-        [text for pair in pairs for text in pair]
-    )
-
-
-def answered(page, question):
-    ask(page, question)
-    expect(newest(page).locator(".answer")).to_have_text(question)
-
-
-def stored(page):
-    return page.evaluate("import('./static/store.js').then(store => store.load())")["entries"]
-
-
-def attach(page, name="a.csv", data=b"1"):
-    page.locator("#picker").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+pytestmark = needs_chromium
 
 
 def test_by_keyboard_decisions_arrive_and_a_citation_opens_its_passage(visit, echo):
@@ -168,9 +108,7 @@ def test_full_storage_is_said_and_the_history_can_still_be_downloaded(visit):
     page = visit(first=f"IDBDatabase.prototype.transaction = () => {{ {full} }}")
     answered(page, "Lima")
     expect(page.locator("#history-note")).to_contain_text("full or closed")
-    with page.expect_download() as download:
-        press(page, "Download")
-    [entry] = json.loads(download.value.path().read_bytes())["entries"]
+    [entry] = json.loads(downloaded(page, "Download"))["entries"]
     assert entry["result"]["answer"] == "Lima"
 
 
@@ -256,7 +194,9 @@ def test_a_locale_settles_an_ambiguous_total_which_shows_its_rows_and_warnings(v
     page = visit()
     attach(page)
     ask(page, "total")
-    press(page, "Read the tables as 1.234,5")
+    expect(page.locator(".reason")).to_have_text("'1.200' can be 1.2 or 1200.")
+    expect(page.locator(".advice li")).to_have_text(["Read it as 1.2", "Read it as 1200"])
+    press(page, "Read it as 1200")
     expect(page.locator(".warnings li")).to_have_text(
         "A <b>totals</b> row in may.xlsx was left out."
     )
@@ -269,6 +209,122 @@ def test_a_locale_settles_an_ambiguous_total_which_shows_its_rows_and_warnings(v
     assert (echo.tasks[1].locale, echo.tasks[1].files) == ("de_DE", echo.tasks[0].files)
     press(page, "Remove a.csv")
     expect(page.locator("#locale")).to_have_value("")
+
+
+def test_a_number_format_belongs_to_the_file_that_it_was_chosen_for(visit, echo):
+    page = visit()
+
+    def asked_with(locale):
+        count = len(echo.tasks)
+        answered(page, f"q{count}")
+        assert echo.tasks[count].locale == locale
+
+    attach(page)
+    ask(page, "total")
+    press(page, "Read it as 1200")
+    expect(newest(page).locator(".answer")).to_have_text("432000")
+    asked_with("de_DE")
+    attach(page, "b.csv")
+    expect(page.get_by_role("alert")).to_contain_text("does not apply to b.csv")
+    asked_with(None)
+    press(page, "Remove b.csv")
+    asked_with("de_DE")
+    attach(page, "b.csv")
+    press(page, "Remove a.csv")
+    asked_with(None)
+    press(page, "Options")
+    page.locator("#locale").select_option("en_GB")
+    asked_with("en_GB")
+    attach(page, "b.csv", b"another file of that name")
+    expect(page.get_by_role("alert")).to_contain_text("Replaced b.csv")
+    press(newest(page), "Ask again")
+    eventually(lambda: len(echo.tasks) == 8)
+    assert echo.tasks[-1].locale is None
+
+
+def test_the_history_is_kept_although_the_first_request_fails(visit):
+    page = visit()
+    answered(page, "Lima")
+    page.route("**/v1/info", lambda route: route.fulfill(status=503))
+    page.reload()
+    listed(page, ("Lima", "Lima"))
+    expect(page.get_by_role("alert")).to_contain_text("503")
+    expect(page.get_by_label("Keep the history")).to_be_checked()
+    page.unroute("**/v1/info")
+    ready(page)
+    expect(page.get_by_role("alert")).to_be_hidden()
+    answered(page, "Quito")
+    assert len(stored(page)) == 2
+
+
+def test_ask_again_leaves_out_a_removed_bad_file_and_takes_in_no_later_one(visit, echo):
+    page = visit()
+    for name in ("a.csv", "bad a.csv"):
+        attach(page, name)
+    ask(page, "read")
+    expect(page.locator(".chips .unread bdi")).to_have_text(["bad a.csv"])
+    press(page, "Remove bad a.csv")
+    attach(page, "later.csv")
+    press(page, "Paste text")
+    page.keyboard.type("Later words.")
+    press(page, "Ask again")
+    listed(page, ("read", "read"), ("read", "Failed"))
+    expect(page.get_by_role("alert")).to_contain_text("without later.csv and the pasted text")
+    assert ([it.name for it in echo.tasks[1].files], echo.tasks[1].documents) == (["a.csv"], ())
+
+
+def test_a_delete_can_be_undone_a_draft_outlives_edit_and_a_new_topic_a_reload(visit, echo):
+    page = visit()
+    answered(page, "Lima")
+    press(page, "Delete")
+    listed(page)
+    assert stored(page) == []
+    page.keyboard.press("Enter")
+    listed(page, ("Lima", "Lima"))
+    box(page).fill("half a thought")
+    press(page, "Edit")
+    expect(box(page)).to_have_value("Lima")
+    press(page, "Put it back")
+    expect(box(page)).to_have_value("half a thought")
+    press(page, "Edit")
+    answered(page, "Quito")
+    expect(box(page)).to_have_value("half a thought")
+    page.reload()
+    expect(page.locator("#follows")).to_contain_text("Quito")
+    press(page, "New topic")
+    assert len(stored(page)) == 2
+    page.reload()
+    listed(page, ("Quito", "Quito"), ("Lima", "Lima"))
+    answered(page, "and so on")
+    assert echo.follow_ups == []
+
+
+def test_a_history_of_the_first_release_opens_whole(visit):
+    cited = {"text": "It is 9.", "locator": "a.txt, line 1", "before": "", "after": "", "marks": []}
+    row = {"file": "a.csv", "sheet": "", "row": 2, "cells": {"Amount": "9"}}
+    usage = {"calls": 1, "prompt_tokens": 1, "completion_tokens": 1, "seconds": 1}
+    result = {"status": "answered", "answer": "9", "basis": "computed", "evidence": [cited]}
+    result |= {"rows": [row], "more_rows": 3, "warnings": [], "looked_at": [], "reason": ""}
+    sources = {"files": ["a.csv", "a.txt"], "text": False, "effort": "normal", "locale": "de_DE"}
+    entry = {"id": "1", "at": 1, "question": "Sum?", "sources": sources, "steps": []}
+    page = visit("/health")
+    page.evaluate(
+        """(entry) => new Promise((resolve) => {
+            const request = indexedDB.open("surefoot:/", 1);
+            request.onupgradeneeded = () => {
+                request.result.createObjectStore("entries", { keyPath: "id" }).put(entry);
+                request.result.createObjectStore("choices");
+            };
+            request.onsuccess = () => resolve(request.result.close());
+        })""",
+        entry | {"result": result | {"cost": 2, "usage": usage}},
+    )
+    page.goto(page.url.removesuffix("health"))
+    expect(newest(page)).to_contain_text("The first 1 of 4 rows")
+    expect(page.locator("#follows")).to_contain_text("Sum?")
+    attach(page, "a.txt", b"So. It is 9.")
+    press(page, "a.txt, line 1")
+    expect(page.locator("#stage .target")).to_have_text("It is 9.")
 
 
 def test_an_edited_file_is_never_sent_with_its_old_bytes(visit, echo, tmp_path):
@@ -294,7 +350,11 @@ def test_a_folder_is_sent_whole_whether_chosen_or_dropped(visit, echo, tmp_path)
         (file := tmp_path / "sales" / name).parent.mkdir(parents=True, exist_ok=True)
         file.write_text(name)
     page = visit()
-    page.locator("#folder-picker").set_input_files(tmp_path / "sales")
+    page.set_viewport_size({"width": 780, "height": 700})
+    with page.expect_file_chooser() as chooser:
+        press(page, "Add folder")
+    chooser.value.set_files(tmp_path / "sales")
+    expect(page.locator("#scope")).to_contain_text("36 files")
     answered(page, "Lima")
     press(page, "Remove all 36")
     dragged = {"items": [], "files": [str(tmp_path / "sales")], "dragOperationsMask": 1}
@@ -305,6 +365,7 @@ def test_a_folder_is_sent_whole_whether_chosen_or_dropped(visit, echo, tmp_path)
     answered(page, "Quito")
     sent = [{file.name: file.data.decode() for file in task.files} for task in echo.tasks]
     assert sent == [{f"sales_{name.replace('/', '_')}": name for name in names}] * 2
+    assert all(isinstance(file, FolderFile) for task in echo.tasks for file in task.files)
 
 
 def test_on_a_phone_a_key_a_dropped_file_and_pasted_text_all_work(visit, echo):
@@ -315,8 +376,8 @@ def test_on_a_phone_a_key_a_dropped_file_and_pasted_text_all_work(visit, echo):
     expect(page.get_by_label("API key")).to_be_focused()
     press(page, "Stop")
     listed(page, ("Lima", "Stopped"))
-    for key, note in (("wrong", "needs a key"), ("clé", "refused")):
-        expect(page.locator("#key-note")).to_contain_text(note)
+    for key, note, style in (("wrong", "needs a key", "note"), ("clé", "refused", "problem")):
+        expect(page.locator(f"#key-note.{style}")).to_contain_text(note)
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
     ready(page)
@@ -349,7 +410,8 @@ def test_on_a_phone_each_error_is_on_screen_and_in_plain_words(visit):
 
     ask(page, "fail model")
     shown("It broke")
-    attach(page, data=b"x" * 2000)
+    big = {"name": "a.csv", "mimeType": "text/csv", "buffer": b"x" * 2000}
+    page.locator("#picker").set_input_files(big)
     shown("Nothing was added")
     ask(page, " ")
     shown("Write a question first.")

@@ -6,8 +6,6 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from surefoot.cli import corpus as commands
-from surefoot.cli.perception import lazy_perception
 from surefoot.readers.media import ocr
 from surefoot.service.viewer.boxes import Word, find
 from surefoot.service.viewer.quotes import Quote
@@ -31,15 +29,6 @@ def show(serve):
         return reply.json() if status == 200 else reply.json()["detail"]
 
     return show
-
-
-@pytest.fixture
-def index(settings):
-    def index(*paths, name=None):
-        with lazy_perception(settings, yes=False) as perception:
-            commands.index(settings, name, paths, perception, yes=False, as_json=True)
-
-    return index
 
 
 def boxes_the_red_ink(view, within=0.012):
@@ -113,7 +102,9 @@ def test_a_misread_answer_is_boxed_by_what_stands_around_it():
 
 
 def test_in_a_script_without_spaces_only_the_answer_is_boxed():
-    found = find(Quote("首都是北京。", marks=[(3, 5)]), [Word("中国的首都是北京。", (0, 0, 9, 1), 0)])
+    found = find(
+        Quote("首都是北京。", marks=[(3, 5)]), [Word("中国的首都是北京。", (0, 0, 9, 1), 0)]
+    )
     assert [it.box for it in found.highlights] == [(3, 0, 8, 1), (6, 0, 8, 1)]
 
 
