@@ -9,6 +9,7 @@ from surefoot.results import (
     Decision,
     Evidence,
     Exchange,
+    Place,
     Reading,
     Result,
     Score,
@@ -32,7 +33,7 @@ class Echo:
 
     def __init__(self):
         self.tasks, self.threads, self.stopped, self.batches = [], [], [], 0
-        self.follow_ups = []
+        self.follow_ups, self.fills = [], []
         self.go = threading.Event()
 
     def answer(self, task, *, thread=None, watch=None, stop=None):
@@ -50,6 +51,14 @@ class Echo:
             self.go.wait()
         watch(READ)
         return _result(task)
+
+    def fill(self, task, *, thread=None, watch=None, stop=None):
+        """A file has lines such as `total: 5` or `total: maybe 5`, and may start with `wait`."""
+        self.fills.append(task)
+        text = task.file.data.decode()
+        if text.startswith("wait"):
+            self._wait(stop)
+        return {name: _cell(name, task.file.name, text.splitlines()) for name in task.fields}
 
     def whole_question(self, follow_up, earlier, *, stop=None):
         """ "and X" is the last question with X for its last word."""
@@ -111,6 +120,18 @@ def _result(task):
         usage=Usage(calls=3, prompt_tokens=100, completion_tokens=9),
         trace=[PLAN, READ],
     )
+
+
+def _cell(name, file, lines):
+    line = next((it for it in lines if it.startswith(f"{name}: ")), "")
+    value = line.removeprefix(f"{name}: ")
+    if not line:
+        return Result(status="abstained", cause="no_evidence", reason="Not stated.")
+    if value.startswith("maybe "):
+        return Result(status="abstained", cause="unsure", reason="Odd.", best_guess=value[6:])
+    marks = [(len(line) - len(value), len(line))]
+    cited = Evidence(text=line, locator=file, marks=marks, place=Place(file=file))
+    return Result(status="answered", answer=value, basis="quoted", evidence=[cited])
 
 
 def _total(locale):

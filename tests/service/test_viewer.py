@@ -153,6 +153,14 @@ def test_other_files_are_shown_as_text_around_the_quotation(show):
     assert (view["page"], cited["text"][slice(*cited["cited"])]) == (2, CHAIR)
 
 
+def test_words_with_no_place_are_looked_for_through_the_file(show):
+    sought = {"text": "4,800", "locator": "", "marks": [(0, 5)]}
+    view = show("a.pdf", report(red=[(2, 1)]), evidence=sought)
+    assert view["page"] == 3 and boxes_the_red_ink(view)
+    [_, line] = show("a.txt", "Not 14,800.\n\nSo. It is 4,800.", evidence=sought)["paragraphs"]
+    assert line["cited"] == [10, 15]
+
+
 def test_a_file_inside_an_archive_or_a_mail_opens(show):
     archive = zipped({"in/a.pdf": report(), "b.txt": "Other."})
     name = "all.zip/in/a.pdf"

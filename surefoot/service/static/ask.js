@@ -2,7 +2,7 @@
 
 import { changedSince, unreadIn } from "./cited.js";
 import { call, events } from "./client.js";
-import { announce, byId, listed, showNotice, showProblem } from "./dom.js";
+import { announce, byId, listed, randomId, showNotice, showProblem } from "./dom.js";
 import * as draft from "./draft.js";
 import { addStep, gist } from "./entry.js";
 import * as files from "./files.js";
@@ -88,7 +88,7 @@ async function research(entry, fields, signal) {
 }
 
 async function ask(question, { earlier = [], change = {} } = {}) {
-  const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  const id = randomId();
   const entry = { id, at: Date.now(), question, sources: { ...sources.current(), ...change }, steps: [] };
   if (earlier.length) entry.leansOn = earlier.at(-1).id;
   const { signal } = (running = new AbortController());

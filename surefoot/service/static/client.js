@@ -18,7 +18,7 @@ export async function call(path, body, signal) {
       throw new Error("The service does not answer. Check that it is running.");
     });
     if (response.ok) return response;
-    if (response.status !== 401) throw new Error(await whyRefused(response));
+    if (response.status !== 401) throw Object.assign(new Error(await whyRefused(response)), { status: response.status });
     if (key === sent) await askForKey(Boolean(sent), signal);
   }
 }
@@ -69,7 +69,7 @@ byId("unlock").onsubmit = (event) => {
   key = String.fromCharCode(...new TextEncoder().encode(typed));
   byId("key").value = "";
   byId("unlock").hidden = true;
-  byId("question").focus();
+  byId(byId("asking").hidden ? "column-question" : "question").focus();
   for (const resolve of waiting) resolve();
   waiting.clear();
 };

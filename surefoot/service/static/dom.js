@@ -12,6 +12,8 @@ export const button = (text, onclick, properties = {}) =>
 
 export const link = (text, onclick, properties = {}) => button(text, onclick, { className: "link", ...properties });
 
+export const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 /** "a, b, c and 4 more" */
@@ -40,6 +42,14 @@ export function marked(text, marks) {
     done = end;
   }
   return [...parts, between(done)];
+}
+
+/** Shows or hides what `opener` controls. Whether it is then shown. */
+export function toggle(opener) {
+  const panel = byId(opener.getAttribute("aria-controls"));
+  panel.hidden = !panel.hidden;
+  opener.ariaExpanded = String(!panel.hidden);
+  return !panel.hidden;
 }
 
 /** For screen readers. */

@@ -2,6 +2,7 @@
 
 import * as ask from "./ask.js";
 import { byId } from "./dom.js";
+import * as tabling from "./tabling.js";
 import * as viewer from "./viewer.js";
 
 function route() {
@@ -14,6 +15,7 @@ function route() {
 }
 
 route();
+tabling.start(ask.restored);
 addEventListener("hashchange", route);
 document.onkeydown = (event) => {
   if (event.key !== "Escape" || event.isComposing || event.defaultPrevented || event.target === byId("filter")) return;

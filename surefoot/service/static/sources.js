@@ -1,6 +1,6 @@
 // What the next question is to be answered from, and how.
 
-import { byId, counted, listed } from "./dom.js";
+import { byId, counted, listed, toggle } from "./dom.js";
 import * as files from "./files.js";
 import { info, onInfo } from "./info.js";
 
@@ -92,13 +92,6 @@ function refresh() {
   const next = own ? "The service keeps no copy." : "Add or drop files to use those instead.";
   byId("scope").textContent = `Answering from ${describe(current())}. ${next}`;
   changed();
-}
-
-function toggle(opener) {
-  const panel = byId(opener.getAttribute("aria-controls"));
-  panel.hidden = !panel.hidden;
-  opener.ariaExpanded = String(!panel.hidden);
-  return !panel.hidden;
 }
 
 byId("show-options").onclick = ({ target }) => toggle(target);

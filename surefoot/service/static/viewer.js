@@ -48,6 +48,8 @@ export function open(citation, fileOf, { anchor, opener }) {
   show({});
 }
 
+export const isOpen = () => Boolean(current);
+
 /** Whether it was open. */
 export function close() {
   if (!current) return false;

@@ -8,7 +8,7 @@ from surefoot.sources.lines import row_text
 
 _PAGES = re.compile(r"(?:^|, )pages? (\d{1,9})(?:-(\d{1,9}))?\b")
 MAX_SEARCHED_PAGES = 50
-"""Of a table that runs over many."""
+"""For a table that runs over many, or for words whose page is not known."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Quote:
     def pages(self) -> range:
         found = _PAGES.search(self.where)
         first = int(found[1]) if found else self.page or 1
-        last = int(found[2] or first) if found else first
+        last = int(found[2] or first) if found else self.page or MAX_SEARCHED_PAGES
         return range(first, min(last + 1, first + MAX_SEARCHED_PAGES))
 
 

@@ -1,6 +1,7 @@
 """A file that has no picture of its own: its cells, or its text as it was read."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -26,6 +27,8 @@ class _Cited(NamedTuple):
     """-1 for a header or for text."""
     line: int = -1
     """Its index among all of the file's lines."""
+    offset: int = 0
+    """Of the quotation in that line."""
 
 
 def text_view(sources: list[Source], quote: Quote, request: SourceRequest, stop: Stop) -> View:
@@ -40,7 +43,7 @@ def text_view(sources: list[Source], quote: Quote, request: SourceRequest, stop:
     elif not cited and tables and all(map(is_sheet, sources)):
         view = _sheet(tables[0], tables, None, quote, request)
     else:
-        view = _paragraphs(list(stop.watch(_lines(sources))), cited, request.page)
+        view = _paragraphs(list(stop.watch(_lines(sources))), cited, quote, request.page)
     if quote.text and not (request.page or request.table):
         return view.model_copy(update={"found": "exactly" if cited else "no"})
     return view
@@ -52,8 +55,10 @@ def _lines(sources: list[Source]) -> Iterator[tuple[Passage | Table, Line]]:
 
 
 def _line(quote: Quote, sources: list[Source], stop: Stop) -> _Cited | None:
-    """Of lines with the same text, the one in the cited place and below the cited line."""
+    """Of lines with the same text, the one in the cited place and below the cited line. Words
+    with no place are also looked for within lines."""
     best, most, above = None, -1, ""
+    words = re.compile(rf"(?<!\w){re.escape(quote.text)}(?!\w)")
     for n, (block, line) in enumerate(stop.watch(_lines(sources)) if quote.text else ()):
         if line.text == quote.text:
             is_below = line.kind != "text" or not quote.before or above == quote.before
@@ -61,6 +66,8 @@ def _line(quote: Quote, sources: list[Source], stop: Stop) -> _Cited | None:
                 best, most = _Cited(block, line.row, n), merit
             if most == 3:
                 break
+        elif not (best or quote.where) and (found := words.search(line.text)):
+            best = _Cited(block, line.row, n, found.start())
         above = line.text
     return best
 
@@ -121,7 +128,7 @@ def _marked_columns(table: Table, row: int, quote: Quote, request: SourceRequest
 
 
 def _paragraphs(
-    lines: list[tuple[Passage | Table, Line]], cited: _Cited | None, page: int | None
+    lines: list[tuple[Passage | Table, Line]], cited: _Cited | None, quote: Quote, page: int | None
 ) -> View:
     at, pages = cited.line if cited else -1, max(1, math.ceil(len(lines) / PAGE_LINES))
     page = checked_page(page or max(at, 0) // PAGE_LINES + 1, pages)
@@ -131,9 +138,9 @@ def _paragraphs(
         numbers, pairs = zip(*group, strict=True)
         block, texts = pairs[0][0], [line.text for _, line in pairs]
         joint, span = " " if block.kind == "prose" else "\n", None
-        if at in numbers:
-            end = len(joint.join(texts[: numbers.index(at) + 1]))
-            span = end - len(texts[numbers.index(at)]), end
+        if cited and at in numbers:
+            first = len(joint.join([*texts[: numbers.index(at)], ""])) + cited.offset
+            span = first, first + len(quote.text)
         text, is_verbatim = joint.join(texts), block.kind != "prose"
         paragraphs.append(
             Paragraph(where=block.where, text=text, is_verbatim=is_verbatim, cited=span)
