@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from surefoot.results.fields import Fields
 from surefoot.results.records import Exchange, Record, Result, Step
 from surefoot.stop import Stop
 
@@ -44,6 +45,16 @@ class Task:
     """How the tables write numbers and dates. Default: the one in the settings."""
 
 
+@dataclass(frozen=True)
+class FileTask:
+    """Several fields of one file."""
+
+    file: Attachment
+    fields: Fields
+    effort: Effort = "normal"
+    locale: str | None = None
+
+
 Watcher = Callable[[Step | Exchange], None]
 
 
@@ -62,6 +73,20 @@ class Agent(Protocol):
 
         With `thread`, each step is checkpointed under that name, and a later call with the name
         goes on from there. Without it, none of the task's text is kept on disk.
+        """
+
+    def fill(
+        self,
+        task: FileTask,
+        *,
+        thread: str | None = None,
+        watch: Callable[[str, Exchange], None] | None = None,
+        stop: Stop | None = None,
+    ) -> dict[str, Result]:
+        """A result for each field, by its name. `watch` is told the field of each request.
+
+        With `thread`, the model's replies are kept under that name until it is forgotten, and a
+        later call with the name does not ask for them again.
         """
 
     def whole_question(

@@ -1,8 +1,8 @@
 """The results table: plain SQL, so that `status` needs no graph."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,8 @@ from surefoot.results.store import Store, Transaction
 
 ASK = "ask"
 """The suite of the questions that were put with `ask`."""
+CELLS = "extract"
+"""The suite of the cells of every table that `extract` has made."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,12 @@ class ResultsTable:
         with self.store.claim(key) as store:
             yield self.through(store) if store else None
 
+    @contextmanager
+    def together(self) -> Iterator[Self]:
+        """Gives a table whose reads and writes are all one transaction."""
+        with self.store.transaction() as sql:
+            yield self.through(_Within(self.store, sql))
+
     def enrol(self, suite: str, tasks: Iterable[tuple[str, str, str]], *, whole: bool) -> None:
         """Records (task id, key, question). With `whole`, the suite's other tasks are dropped."""
         scope = {"profile": self.profile, "suite": suite}
@@ -92,6 +100,14 @@ class ResultsTable:
     def result(self, key: str) -> Result:
         with self.store.transaction() as sql:
             return _stored(sql, key)
+
+    def results_of(self, keys: Sequence[str]) -> dict[str, Result]:
+        """Those that are stored, by key."""
+        named = {f"key{n}": key for n, key in enumerate(keys)}
+        listed = ", ".join(f":{name}" for name in named)
+        with self.store.transaction() as sql:
+            found = sql.execute(f"SELECT key, result FROM results WHERE key IN ({listed})", named)
+            return {key: _parse(text) for key, text in found.fetchall()}
 
     def save(self, key: str, result: Result) -> None:
         """A stored answer is replaced only by another answer. Prompts become `settled` when their
@@ -159,6 +175,22 @@ class ResultsTable:
                 "SELECT exchange FROM exchanges WHERE key = :key ORDER BY id", {"key": key}
             ).fetchall()
         return [exchange for (text,) in found if (exchange := _exchange(text))]
+
+
+class _Within:
+    """A store within one of its transactions."""
+
+    def __init__(self, store: Store, sql: Transaction) -> None:
+        self.keyed_tables, self._store, self._sql = store.keyed_tables, store, sql
+
+    def transaction(self) -> AbstractContextManager[Transaction]:
+        return nullcontext(self._sql)
+
+    def claim(self, key: str) -> AbstractContextManager[Store | None]:
+        return self._store.claim(key)
+
+    def scrub(self) -> None:
+        self._store.scrub()
 
 
 def _stored(sql: Transaction, key: str) -> Result:
