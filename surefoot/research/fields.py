@@ -1,0 +1,106 @@
+"""A field as a question: its plan, and the routes that may answer it."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from surefoot.errors import BadReply, RunOn
+from surefoot.models.session import Session
+from surefoot.research import passages
+from surefoot.research.case import Case, Route
+from surefoot.research.evidence import evidence_for
+from surefoot.research.judge import candidates
+from surefoot.research.log import Plan, Planned
+from surefoot.research.routes import fill, skim, sweep
+from surefoot.results import Result
+from surefoot.results.fields import Field, Fields, FieldType
+from surefoot.values.form import AnswerKind, Form
+
+KINDS: dict[FieldType, AnswerKind] = {
+    "text": "phrase",
+    "number": "number",
+    "date": "date",
+    "yes_no": "yes_no",
+    "choice": "name",
+    "list": "list",
+}
+NOT_FOR_FIELDS = ("reword", "open_second", "search", "hop", "guess")
+"""The wording is in the plan, a file is all that there is to read, and a guess fills no cell."""
+Wording = Callable[[str, Session], str]
+
+
+def question_of(field: Field) -> str:
+    """A choice names its options, so that the judge takes none of them for a quotation."""
+    return f"{field.question} ({' / '.join(field.options)})" if field.options else field.question
+
+
+def can_fill(case: Case) -> bool:
+    """A reader or a tiny model cannot, and keeps to its own routes."""
+    return skim.ROUTE in case.strategy.routes
+
+
+def plan_of(field: Field, case: Case, wording: Wording) -> Planned:
+    """The field's type says what a model would be asked. Only a file that is too long to show
+    whole needs a wording to rank its lines by."""
+    is_list = field.type == "list"
+    form = Form(is_list=is_list, separator="; " if is_list else Form().separator)
+    plan = Plan(kind=KINDS[field.type], form=form)
+    if not (can_fill(case) and case.prose) or passages.whole(case):
+        return Planned(plan=plan)
+    try:
+        said = wording(field.question, case.models)
+    except (BadReply, RunOn) as error:
+        return Planned(plan=plan, trouble=f"No wording: {error}")
+    # A figure that the model made up would favour the lines that happen to have it.
+    return Planned(plan=plan.model_copy(update={"wording": re.sub(r"\d+", "", said)}))
+
+
+def with_routes(fields: Fields, cases: Mapping[str, Case]) -> dict[str, Case]:
+    """Each field's case, once it is planned, with the routes for that field."""
+    if not cases or not can_fill(any_case := next(iter(cases.values()))):
+        return dict(cases)
+    best = {name: passages.passage(case) for name, case in cases.items()}
+    routed = {}
+    for group in passages.grouped(best, any_case):
+        lines = list(dict.fromkeys(ref for name in group for ref in best[name]))
+        first = fill.Reading(lines, {name: fields[name] for name in group})
+        for name in group:
+            case = cases[name]
+            routes = [fill.route(name, first)]
+            if case.task.effort == "high":
+                routes.append(sweep.route(name, fields[name]))
+            others = [it for it in case.strategy.routes if it.name not in NOT_FOR_FIELDS]
+            routes += map(_beyond_prose, others)
+            routed[name] = replace(case, strategy=replace(case.strategy, routes=routes))
+    return {name: routed[name] for name in cases}
+
+
+def concluded(result: Result, case: Case) -> Result:
+    """A cell's result. A guess comes with its lines, so that a person can settle it quickly."""
+    if result.status != "abstained":
+        return result
+    if guessed := [it.best for it in candidates(case.log) if it.best.answer == result.best_guess]:
+        evidence = evidence_for(guessed[0], case) if guessed[0].lines else []
+        return result.model_copy(update={"evidence": evidence})
+    if result.cause != "no_evidence" or not case.prose:
+        return result
+    left = len(sweep.unread(case))
+    if left and case.task.effort == "high":
+        reason = f"No value was found, but {left:,} of the file's lines were not read."
+        return result.model_copy(update={"cause": "budget", "reason": reason})
+    where = (
+        "the likeliest passages. High effort reads all of the file" if left else "the whole file"
+    )
+    return result.model_copy(update={"reason": f"No value was found in {where}."})
+
+
+def _beyond_prose(route: Route) -> Route:
+    """The routes of `ask` take over where a value must be worked out of a table. On prose they
+    would show the lines that `fill` has shown, at twice the tokens."""
+
+    def applies(case: Case) -> object:
+        has_sheets = len(case.prose) < len(case.material) or not case.prose
+        is_sum = route.name == "figures" or case.wanted == "computation"
+        return (has_sheets or is_sum) and route.applies(case)
+
+    return replace(route, applies=applies)
