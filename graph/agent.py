@@ -1,7 +1,6 @@
 """Runs, resumes and streams the graph."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from typing import Any
@@ -10,6 +9,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Overwrite
 
 from graph.assembly import Assembly, assemble
+from graph.failures import failure
+from graph.filling import Filler, resumable
 from graph.storage import (
     Damaged,
     SourceStore,
@@ -23,24 +24,23 @@ from graph.tracing import tracing
 from graph.wiring import build
 from state import Question, TaskState
 from surefoot.console import one_line, say
-from surefoot.errors import SurefootError
 from surefoot.graph_loader import Interface
 from surefoot.research.follow_up import whole_question
 from surefoot.research.log import AnyEntry
 from surefoot.research.trace import step_of, with_trace
-from surefoot.results import Agent, Result, Task, Watcher
+from surefoot.results import Agent, Exchange, Result, Task, Watcher
+from surefoot.results.agent import FileTask
 from surefoot.settings import READER, Settings
 from surefoot.sources.library import Library
 from surefoot.sources.ranking import LineIndex
 from surefoot.stop import Stop
-
-logger = logging.getLogger("surefoot")
 
 
 class GraphAgent:
     def __init__(self, assembly: Assembly) -> None:
         self._assembly = assembly
         self._graph = build().compile()
+        self._filler = Filler()
         self._indexes: dict[str, LineIndex] | None = None
 
     def answer(
@@ -64,13 +64,23 @@ class GraphAgent:
                     self.forget(thread)
                     log.clear()
                     return self._run(task, thread, watch, stop, log)
-        except SurefootError as error:
-            return with_trace(Result.failure(error), log)
-        except Exception as error:
-            # One task's crash must not end a run or a server. The cause goes to the result.
-            logger.exception("A task crashed")
-            reason = f"Surefoot itself failed ({type(error).__name__}: {error}). Please report it."
-            return with_trace(Result(status="failed", cause="bug", reason=reason), log)
+        except Exception as error:  # noqa: BLE001 - the cause goes to the result
+            return with_trace(failure(error), log)
+
+    def fill(
+        self,
+        task: FileTask,
+        *,
+        thread: str | None = None,
+        watch: Callable[[str, Exchange], None] | None = None,
+        stop: Stop | None = None,
+    ) -> dict[str, Result]:
+        stop = Stop(self._assembly.settings.task_deadline, parent=stop)
+        try:
+            with tracing(self._assembly.settings), resumable(self._assembly, thread) as assembly:
+                return self._filler.fill(assembly, task, watch, stop)
+        except Exception as error:  # noqa: BLE001 - the cause goes to each result
+            return dict.fromkeys(task.fields, failure(error))
 
     def whole_question(
         self, follow_up: str, earlier: Sequence[tuple[str, str]], *, stop: Stop | None = None

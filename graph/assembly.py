@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from copy import copy
 from functools import cached_property
 
+from graph.replies import Replaying, ReplyStore
 from surefoot.corpus.choose import corpus_search
 from surefoot.corpus.index import Corpus
 from surefoot.corpus.retrievers import open_retriever
@@ -71,6 +73,13 @@ class Assembly:
         )
         # A retriever knows nothing of folders.
         return [corpus, self._retriever] if self._retriever and not task.under else [corpus]
+
+    def keeping_replies(self, store: ReplyStore) -> "Assembly":
+        """The same, with models that are not asked again for a reply that `store` has."""
+        backends = {role: Replaying(it, store) for role, it in self._backends.items()}
+        assembly = copy(self)
+        assembly._backends, assembly._parsed = backends, self._parsed
+        return assembly
 
     def session(self, stop: Stop, watch: Callable[[Exchange], None] | None = None) -> Session:
         return Session(self._backends, self.settings.call_deadline, stop, watch)

@@ -30,12 +30,27 @@ def after_validation(state: TaskState) -> Literal["retry", "__end__"]:
 
 def build(wrap: Callable[[Node], Any] = lambda node: node) -> StateGraph[TaskState, Any, Question]:
     graph: StateGraph[TaskState, Any, Question] = StateGraph(TaskState, input_schema=Question)
-    for node in (prepare, plan, research, validate, retry):
+    for node in (prepare, plan):
         graph.add_node(node.__name__, wrap(node), input_schema=TaskState)
+    _add_research(graph, wrap)
     graph.add_edge(START, "prepare")
     graph.add_edge("prepare", "plan")
     graph.add_edge("plan", "research")
+    return graph
+
+
+def build_for_cells() -> StateGraph[TaskState, Any, TaskState]:
+    """The same from `research` on. A file is prepared once for all of its fields, and a field is
+    planned once for all files, so a cell starts with both in its log."""
+    graph: StateGraph[TaskState, Any, TaskState] = StateGraph(TaskState)
+    _add_research(graph, lambda node: node)
+    graph.add_edge(START, "research")
+    return graph
+
+
+def _add_research(graph: StateGraph[TaskState, Any, Any], wrap: Callable[[Node], Any]) -> None:
+    for node in (research, validate, retry):
+        graph.add_node(node.__name__, wrap(node), input_schema=TaskState)
     graph.add_conditional_edges("research", after_research)
     graph.add_conditional_edges("validate", after_validation)
     graph.add_edge("retry", "research")
-    return graph

@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from surefoot.client import Client, ask
+    from surefoot.client import Client, ask, extract
     from surefoot.errors import SurefootError
     from surefoot.results import Attachment, Document, Result, Step
 
-__all__ = ["Attachment", "Client", "Document", "Result", "Step", "SurefootError", "ask"]
-_HOMES = {"Client": "client", "ask": "client", "SurefootError": "errors"}
+__all__ = ["Attachment", "Client", "Document", "Result", "Step", "SurefootError", "ask", "extract"]
+_HOMES = {"Client": "client", "ask": "client", "extract": "client", "SurefootError": "errors"}
 
 
 def __getattr__(name: str) -> object:

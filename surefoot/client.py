@@ -7,11 +7,12 @@ from collections.abc import AsyncGenerator, Generator, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from contextvars import copy_context
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
-from pydantic import ConfigDict, Field, StrictBool, ValidationError, validate_call
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError, validate_call
 
 from surefoot.console import one_line
 from surefoot.errors import UsageError
@@ -25,7 +26,11 @@ from surefoot.stop import Stop
 if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
+    from surefoot.extraction.columns import Row
+
 Place = str | os.PathLike[str]
+Files = Place | Attachment | Iterable[Place | Attachment]
+GivenFields = Mapping[str, object] | type[BaseModel] | Place
 _LISTS = ("files", "documents", "under")
 TOOL_HELP = (
     "Answers a question that has one short, exact answer, with evidence that code has checked."
@@ -34,7 +39,7 @@ TOOL_HELP = (
 
 
 class Options(TypedDict, total=False):
-    files: Place | Attachment | Iterable[Place | Attachment]
+    files: Files
     """Files and folders."""
     documents: str | Iterable[str | Document | Mapping[str, str]]
     corpus: bool | str
@@ -46,6 +51,17 @@ class Options(TypedDict, total=False):
     effort: Effort
     budget: int | None
     locale: str | None
+
+
+class ExtractOptions(TypedDict, total=False):
+    effort: Effort
+    locale: str | None
+    out: Place | None
+    """An .xlsx, .csv or .jsonl file to write as well."""
+    keep: bool
+    """Store the cells as the command does, so that a later call does only what is new."""
+    workers: int
+    """Files worked on at once."""
 
 
 class Client:
@@ -113,6 +129,23 @@ class Client:
             stop.cancel()
             work.cancel()
 
+    def extract(
+        self, files: Files, fields: GivenFields, **options: Unpack[ExtractOptions]
+    ) -> "list[Row]":
+        """Puts each field to each file, and returns a row for each file.
+
+        `fields` maps names to `type` and `question`, or is a pydantic model whose descriptions
+        are the questions, or is the path of a fields file.
+        """
+        from surefoot.extraction.from_python import extract_rows
+
+        given = {**options, **_listed({"files": files})}
+        try:
+            agent = partial(self._opened, Stop())
+            return extract_rows(self._settings, agent, fields, **given)
+        except ValidationError as error:
+            raise _refusal(error, ExtractOptions.__annotations__) from None
+
     def as_tool(
         self, name: str = "surefoot", description: str = TOOL_HELP, **options: Unpack[Options]
     ) -> "BaseTool":
@@ -161,23 +194,23 @@ class Client:
         try:
             task = _task(question=question, **_listed(options))
         except ValidationError as error:
-            first, known = error.errors()[0], ", ".join(Options.__annotations__)
-            advice = f" The options are {known}." if "keyword" in first["type"] else ""
-            raise UsageError(f"`{first['loc'][0]}`: {first['msg']}.{advice}") from None
+            raise _refusal(error, Options.__annotations__) from None
         unclear = [name for name in _LISTS if options.get(name, ()) is None]
         if unclear and task.web and options.get("web") is None:
             raise UsageError(
                 f"`{unclear[0]}` is None. The question may be private, so it was not sent to the"
                 f" web. Leave `{unclear[0]}` out, or pass web=True or web=False."
             )
+        return self._opened(stop).answer(task, watch=watch, stop=stop)
+
+    def _opened(self, stop: Stop) -> Agent:
         with self._lock:
             # A question that was cancelled must not start the model again after `close`.
             stop.check()
             if self._agent is None:
                 opening = open_agent(self._settings, yes=self._yes, interface="python")
                 self._agent = self._stack.enter_context(opening)
-            agent = self._agent
-        return agent.answer(task, watch=watch, stop=stop)
+            return self._agent
 
 
 def ask(
@@ -186,6 +219,25 @@ def ask(
     """Answers one question. For many, use a `Client`, which starts the model only once."""
     with Client(model, yes=yes) as client:
         return client.ask(question, **options)
+
+
+def extract(
+    files: Files,
+    fields: GivenFields,
+    *,
+    model: str | None = None,
+    yes: bool = False,
+    **options: Unpack[ExtractOptions],
+) -> "list[Row]":
+    """Makes one table, as `Client.extract` does."""
+    with Client(model, yes=yes) as client:
+        return client.extract(files, fields, **options)
+
+
+def _refusal(error: ValidationError, options: Iterable[str]) -> UsageError:
+    first = error.errors()[0]
+    advice = f" The options are {', '.join(options)}." if "keyword" in first["type"] else ""
+    return UsageError(f"`{first['loc'][0]}`: {first['msg']}.{advice}")
 
 
 def _listed(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import sys
 
 from typer import Typer
 
-from surefoot.cli.verbs import corpus, course, files, history, questions, serving
+from surefoot.cli.verbs import corpus, course, extraction, files, history, questions, serving
 from surefoot.console import say
 from surefoot.errors import SurefootError, UsageError
 
@@ -19,7 +19,7 @@ app = Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (questions, files, corpus, history, course, serving):
+for group in (questions, extraction, files, corpus, history, course, serving):
     app.add_typer(group.app)
 
 

@@ -60,7 +60,7 @@ class Progress:
                 say(f"{count} {one_line(task_id)} {outcome}{self._time_left()}")
 
     def line(self) -> Text:
-        elapsed = _duration(time.monotonic() - self._started)
+        elapsed = duration(time.monotonic() - self._started)
         text = f"{self._finished}/{self._to_do} in {elapsed}{self._time_left()} {self._latest}"
         return Text(one_line(text, 300), style="dim", no_wrap=True, overflow="ellipsis")
 
@@ -69,10 +69,10 @@ class Progress:
         if not (left and self._worked):
             return ""
         each = (self._last_finish - self._started) / self._worked
-        return f" (about {_duration(each * left)} left)"
+        return f" (about {duration(each * left)} left)"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

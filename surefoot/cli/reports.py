@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from surefoot.console import one_line, out, out_json, say
 from surefoot.errors import UsageError
 from surefoot.results import Result, Score, Step
-from surefoot.results.table import ASK, ResultsTable, Row
+from surefoot.results.table import ASK, CELLS, ResultsTable, Row
 
 
 def show_result(result: Result) -> None:
@@ -55,7 +55,11 @@ def listed_rows(table: ResultsTable, suite: str | None) -> list[Row]:
     """The tasks of one suite or, if none is named, of every list that `run` has worked on."""
     rows = table.rows(suite)
     if suite is None:
-        rows = [row for row in rows if row.suite != ASK and not row.suite.startswith("eval ")]
+        rows = [
+            row
+            for row in rows
+            if row.suite not in (ASK, CELLS) and not row.suite.startswith("eval ")
+        ]
     if not rows:
         others = [name for name in table.profiles() if name != table.profile]
         hint = (

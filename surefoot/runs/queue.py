@@ -13,7 +13,10 @@ from surefoot import graph_loader
 from surefoot.errors import Cancelled, DeadlineExceeded, SurefootError
 from surefoot.research.attachments import FolderFile
 from surefoot.results import Result, Task
+from surefoot.results.agent import FileTask
+from surefoot.results.fields import Field
 from surefoot.results.postgres import Postgres, Statements
+from surefoot.runs.cells import RowWork
 from surefoot.settings import Settings
 
 JOB = "answer"
@@ -42,6 +45,8 @@ class _Stored(BaseModel):
     folder_files: dict[int, str] = {}
     """For each attachment that came from a folder: its number, and why it is unread, if it is.
     `task` alone would store it as a file that was named, whose being unreadable fails the task."""
+    fields: dict[str, tuple[Field, str]] = {}
+    """Of a table's row: each field, and the key of its cell. The task then has the row's file."""
 
     @classmethod
     def of(cls, task: Task) -> Self:
@@ -54,12 +59,20 @@ class _Stored(BaseModel):
             files[number] = FolderFile(files[number].name, files[number].data, trouble)
         return replace(self.task, files=tuple(files))
 
+    def row(self) -> RowWork | None:
+        if not self.fields:
+            return None
+        task, fields = self.task, {name: field for name, (field, _) in self.fields.items()}
+        keys = {name: key for name, (_, key) in self.fields.items()}
+        return RowWork(FileTask(task.files[0], fields, task.effort, task.locale), keys)
+
 
 @dataclass(frozen=True)
 class Work:
     task: Task
     is_private: bool
     """True for a job of the service, whose prompts are never stored."""
+    row: RowWork | None = None
 
 
 class Queue:
@@ -79,7 +92,19 @@ class Queue:
 
         This process's `keep_days` is stored with the task, and no other's setting changes it.
         """
-        stored = _Stored.of(task).model_dump_json().encode()
+        return self._add(key, _Stored.of(task), owner, again)
+
+    def add_row(self, key: str, work: RowWork) -> bool:
+        """False if the row is waiting already."""
+        row = work.task
+        # A worker that knows nothing of rows fails at once on the empty question.
+        task = Task("", files=(row.file,), effort=row.effort, locale=row.locale)
+        fields = {name: (field, work.keys[name]) for name, field in row.fields.items()}
+        self.table.discard(key)
+        return self._add(key, _Stored(task=task, fields=fields), None, False)
+
+    def _add(self, key: str, task: _Stored, owner: str | None, again: bool) -> bool:
+        stored = task.model_dump_json().encode()
         row = {"key": key, "queue": self.name, "owner": owner, "task": stored, "days": self._days}
         with self.database.claim(key) as claimed:
             if not claimed:
@@ -107,7 +132,10 @@ class Queue:
                 " AND task IS NOT NULL RETURNING task, owner IS NOT NULL",
                 {"key": key, "job": job_id},
             ).fetchone()
-        return Work(_Stored.model_validate_json(found[0]).restored(), found[1]) if found else None
+        if not found:
+            return None
+        stored = _Stored.model_validate_json(found[0])
+        return Work(stored.restored(), found[1], stored.row())
 
     def crashes(self, key: str, job_id: int) -> int | None:
         """How many workers have died on the task. None if it has passed to another job."""
@@ -163,6 +191,22 @@ class Queue:
                 {"queue": self.name, "owner": owner},
             )
             return int(counted.fetchall()[0][0])
+
+    def unfinished_among(self, keys: Sequence[str]) -> set[str]:
+        with self.database.transaction() as sql:
+            found = sql.execute(
+                "SELECT key FROM work WHERE task IS NOT NULL AND key = ANY(:keys)",
+                {"keys": list(keys)},
+            )
+            return {key for (key,) in found.fetchall()}
+
+    def is_busy(self) -> bool:
+        """Whether a worker is at work on any task of this model."""
+        with self.database.transaction() as sql:
+            found = sql.execute(
+                "SELECT 1 FROM work WHERE running AND queue = :queue LIMIT 1", {"queue": self.name}
+            )
+            return bool(found.fetchall())
 
     def recover(self) -> None:
         """Gives a new job to each task whose worker is gone, or dropped it. The old job is deleted

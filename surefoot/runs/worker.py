@@ -16,6 +16,7 @@ from surefoot.errors import DatabaseDown, ModelUnavailable
 from surefoot.results import Agent, Exchange, Result, Step
 from surefoot.runs import queue as queues
 from surefoot.runs.batch import settle
+from surefoot.runs.cells import settle_row
 from surefoot.runs.queue import CRASHES, JOB, Queue
 from surefoot.runs.shared import DATABASE_IS_BACK, WAITING_FOR_DATABASE
 from surefoot.stop import Stop
@@ -147,6 +148,8 @@ class Worker:
 
             if crashes >= CRASHES:
                 self._save(key, _CRASHED)
+            elif work.row:
+                settle_row(self._agent, table, key, work.row, stop, self._save)
             else:
                 settle(self._agent, key, lambda: work.task, watch, self._save, stop)
 

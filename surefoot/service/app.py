@@ -13,6 +13,7 @@ from surefoot.results.agent import MAX_QUESTION_CHARACTERS
 from surefoot.runs.shared import open_queue
 from surefoot.service.access import Access
 from surefoot.service.answers import STATUS_OF_FAILURE, answer_routes
+from surefoot.service.extraction import extraction_routes
 from surefoot.service.gate import DOCS_FILES, Gate, json_response
 from surefoot.service.lazy import LazyAgent
 from surefoot.service.openapi import NOT_LET_IN, describe
@@ -37,6 +38,7 @@ def create_app(settings: Settings, agent: LazyAgent, workers: Workers, access: A
     )
     app.add_middleware(Gate, access=access, workers=workers)
     app.include_router(answer_routes(agent, workers, settings.service))
+    app.include_router(extraction_routes(agent, workers, settings))
     app.include_router(page_routes())
     if settings.database_url:
         queue = open_queue(settings)

@@ -18,6 +18,7 @@ from surefoot.corpus.retrievers import open_retriever
 from surefoot.errors import SurefootError
 from surefoot.results import Document, Effort, Result, Step
 from surefoot.results.records import Record
+from surefoot.service.extraction_tool import add_extract
 from surefoot.service.lazy import LazyAgent, OpenAgent
 from surefoot.service.refusals import refusal
 from surefoot.service.schemas import AnswerRequest, Locale, Question
@@ -142,6 +143,7 @@ def create_server(settings: Settings, agent: LazyAgent, workers: Workers) -> MCP
         except SurefootError as error:
             raise ToolError(str(error)) from error
 
+    add_extract(server, settings, agent, workers)
     return server
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from surefoot.results import Effort, Result
+from surefoot.service.extraction_requests import ExportRequest, ExtractRequest
 from surefoot.service.schemas import (
     MAX_FILES,
     AnswerRequest,
@@ -33,6 +34,13 @@ _MANY = {
 _FOLLOW_UP = {
     "question": "And of Chile?",
     "earlier": [{"question": "What is the capital of Peru?", "answer": "Lima"}],
+}
+_FIELDS = {"total": {"type": "number", "question": "What is the total?"}}
+_TO_EXTRACT = {"files": [{"name": "bill.txt", "data": "VG90YWw6ICQxMi41MA=="}], "fields": _FIELDS}
+_TO_EXPORT = {
+    "fields": _FIELDS,
+    "rows": [{"file": "bill.txt", "cells": {"total": {"status": "found", "value": 12.5}}}],
+    "format": "csv",
 }
 _FORM = {
     "type": "object",
@@ -90,6 +98,20 @@ _EVENTS: _Responses = {
         "content": {"text/event-stream": {}},
     }
 }
+_ROWS: _Responses = {
+    200: {
+        "description": "Each `row` holds a file's name and cells. `done` holds counts by status.",
+        "content": {"text/event-stream": {}},
+    }
+}
+TABLE_TYPES = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+}
+_TABLE: _Responses = {
+    200: {"description": "The file.", "content": {kind: {} for kind in TABLE_TYPES.values()}}
+}
 
 
 def _route(responses: _Responses, content: dict[str, Any]) -> dict[str, Any]:
@@ -107,6 +129,8 @@ STREAM = _route(_EVENTS, _json(AnswerRequest, _ONE))
 FILES = _route(_RESULT, {"multipart/form-data": {"schema": _FORM}})
 BATCH = _route(_RESULTS, _json(BatchRequest, _MANY))
 FOLLOW_UP = _route(_WHOLE, _json(FollowUpRequest, _FOLLOW_UP))
+EXTRACT = _route(_ROWS, _json(ExtractRequest, _TO_EXTRACT))
+EXPORT = _route(_TABLE, _json(ExportRequest, _TO_EXPORT))
 
 
 def job(shape: type[BaseModel], errors: _Responses) -> dict[str, Any]:
@@ -117,9 +141,9 @@ def job(shape: type[BaseModel], errors: _Responses) -> dict[str, Any]:
 def describe(app: FastAPI, settings: Settings) -> dict[str, Any]:
     """With this service's own limits."""
     whole = get_openapi(title=app.title, version=app.version, routes=app.routes)
+    shapes = AnswerRequest, BatchRequest, FollowUpRequest, ExtractRequest, ExportRequest
     _, requests = models_json_schema(
-        [(shape, "validation") for shape in (AnswerRequest, BatchRequest, FollowUpRequest)],
-        ref_template=_REFERENCE,
+        [(shape, "validation") for shape in shapes], ref_template=_REFERENCE
     )
     schemas, limits = requests["$defs"], settings.service
     for name in ("AnswerRequest", "BatchRequest"):
