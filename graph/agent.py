@@ -24,7 +24,9 @@ from graph.tracing import tracing
 from graph.wiring import build
 from state import Question, TaskState
 from surefoot.console import one_line, say
+from surefoot.extraction.across import Across, has_many_documents
 from surefoot.graph_loader import Interface
+from surefoot.research.fields import can_fill
 from surefoot.research.follow_up import whole_question
 from surefoot.research.log import AnyEntry
 from surefoot.research.trace import step_of, with_trace
@@ -56,14 +58,14 @@ class GraphAgent:
         try:
             with tracing(self._assembly.settings):
                 try:
-                    return self._run(task, thread, watch, stop, log)
+                    return self._either_way(task, thread, watch, stop, log)
                 except Damaged as damage:
                     if not thread:
                         raise
                     say(f"{one_line(task.question, 60)}: {damage} It starts afresh.")
                     self.forget(thread)
                     log.clear()
-                    return self._run(task, thread, watch, stop, log)
+                    return self._either_way(task, thread, watch, stop, log)
         except Exception as error:  # noqa: BLE001 - the cause goes to the result
             return with_trace(failure(error), log)
 
@@ -96,6 +98,31 @@ class GraphAgent:
 
     def forget(self, thread: str) -> None:
         forget_thread(self._assembly.settings, thread)
+
+    def _either_way(
+        self, task: Task, thread: str | None, watch: Watcher | None, stop: Stop, log: list[AnyEntry]
+    ) -> Result:
+        """A question about all of a folder's documents is put to each of them."""
+        if not (has_many_documents(task) and can_fill(self._assembly.strategy)):
+            return self._run(task, thread, watch, stop, log)
+        tell = watch or (lambda _: None)
+        with resumable(self._assembly, thread) as assembly:
+
+            def fill(row: FileTask) -> dict[str, Result]:
+                results = self._filler.fill(assembly, row, lambda _, said: tell(said), stop)
+                stop.check()
+                return results
+
+            across = Across(
+                task,
+                task.locale or assembly.settings.locale,
+                assembly.session(stop, watch),
+                fill,
+                tell,
+            )
+            if result := across.answer():
+                return result
+        return across.with_steps(self._run(task, thread, watch, stop, log))
 
     def _run(
         self, task: Task, thread: str | None, watch: Watcher | None, stop: Stop, log: list[AnyEntry]

@@ -100,7 +100,11 @@ def namespace(settings: Settings, thread: str | None) -> tuple[str, ...]:
 def kept_pages(store: BaseStore, namespace: tuple[str, ...]) -> list[str]:
     """The ids of the web pages in a thread's store."""
     items = sorted(store.search(namespace, limit=10_000), key=lambda item: item.created_at)
-    sources = {item.key: Source.model_validate_json(item.value["json"]) for item in items}
+    sources = {
+        item.key: Source.model_validate_json(item.value["json"])
+        for item in items
+        if "json" in item.value
+    }
     return [key for key, source in sources.items() if "://" in source.origin and source.date]
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from surefoot.errors import BadReply, RunOn
 from surefoot.models.session import Session
 from surefoot.research import passages
-from surefoot.research.case import Case, Route
+from surefoot.research.case import Case, Route, Strategy
 from surefoot.research.evidence import evidence_for
 from surefoot.research.judge import candidates
 from surefoot.research.log import Plan, Planned
@@ -34,9 +34,9 @@ def question_of(field: Field) -> str:
     return f"{field.question} ({' / '.join(field.options)})" if field.options else field.question
 
 
-def can_fill(case: Case) -> bool:
+def can_fill(strategy: Strategy) -> bool:
     """A reader or a tiny model cannot, and keeps to its own routes."""
-    return skim.ROUTE in case.strategy.routes
+    return skim.ROUTE in strategy.routes
 
 
 def plan_of(field: Field, case: Case, wording: Wording) -> Planned:
@@ -45,7 +45,7 @@ def plan_of(field: Field, case: Case, wording: Wording) -> Planned:
     is_list = field.type == "list"
     form = Form(is_list=is_list, separator="; " if is_list else Form().separator)
     plan = Plan(kind=KINDS[field.type], form=form)
-    if not (can_fill(case) and case.prose) or passages.whole(case):
+    if not (can_fill(case.strategy) and case.prose) or passages.whole(case):
         return Planned(plan=plan)
     try:
         said = wording(field.question, case.models)
@@ -57,7 +57,8 @@ def plan_of(field: Field, case: Case, wording: Wording) -> Planned:
 
 def with_routes(fields: Fields, cases: Mapping[str, Case]) -> dict[str, Case]:
     """Each field's case, once it is planned, with the routes for that field."""
-    if not cases or not can_fill(any_case := next(iter(cases.values()))):
+    any_case = next(iter(cases.values()))
+    if not can_fill(any_case.strategy):
         return dict(cases)
     best = {name: passages.passage(case) for name, case in cases.items()}
     routed = {}
