@@ -23,6 +23,7 @@ from surefoot.tables.gathering import NOT_READ
 MAX_FOLDER_FILES = 10_000
 MAX_FOLDER_BYTES = MAX_FILE_BYTES
 NOTES_PER_ENDING = 3
+ON_THEIR_OWN = "Pictures and recordings are read only when they are named on their own."
 
 
 @dataclass(frozen=True)
@@ -64,17 +65,23 @@ def entries_of(paths: Iterable[Path]) -> list[Entry]:
 
 def loaded(entries: Sequence[Entry]) -> Iterator[Attachment]:
     wanted = [it.path for it in entries if it.in_folder and not it.trouble]
-    if len(wanted) > MAX_FOLDER_FILES or sum(map(_size, wanted)) > MAX_FOLDER_BYTES:
+    size = sum(map(_size, wanted))
+    if len(wanted) > MAX_FOLDER_FILES or size > MAX_FOLDER_BYTES:
         raise UnreadableFile(
             f"The folder is over the limit of {MAX_FOLDER_FILES:,} files or"
             f" {MAX_FOLDER_BYTES // 10**6} MB. Add it to the corpus with: surefoot index FOLDER"
         )
+    # A question that is put to each file reads the pictures too, so they come along if they fit.
+    pictures = {it.path for it in entries if it.trouble == ON_THEIR_OWN and _is_picture(it.path)}
+    if size + sum(map(_size, pictures)) > MAX_FOLDER_BYTES:
+        pictures = set()
     for entry in entries:
         if not entry.in_folder:
             yield load_attachment(Path(entry.path))
             continue
         try:
-            data = b"" if entry.trouble else load_attachment(Path(entry.path)).data
+            is_left = entry.trouble and entry.path not in pictures
+            data = b"" if is_left else load_attachment(Path(entry.path)).data
             yield FolderFile(entry.name, data, entry.trouble)
         except UnreadableFile as error:
             yield FolderFile(entry.name, b"", str(error))
@@ -116,8 +123,12 @@ def read_all(
 def _why_not(path: str) -> str:
     kind = guess_type(PurePosixPath(path).name)[0] or ""
     if kind.startswith(("image/", "audio/", "video/")) and not path.endswith((".ts", ".svg")):
-        return "Pictures and recordings are read only when they are named on their own."
+        return ON_THEIR_OWN
     return "" if can_read(path) else "No reader takes this type of file."
+
+
+def _is_picture(path: str) -> bool:
+    return (guess_type(PurePosixPath(path).name)[0] or "").startswith("image/")
 
 
 def _size(path: str) -> int:
