@@ -24,9 +24,9 @@ STORED = """() => new Promise((resolve) => {
         const transaction = request.result.transaction(["rows", "copies"]);
         const all = (name) => transaction.objectStore(name).getAll();
         const [rows, copies] = [all("rows"), all("copies")];
-        transaction.oncomplete = async () => resolve({
+        transaction.oncomplete = () => resolve({
             rows: rows.result,
-            copies: await Promise.all(copies.result.map(({ sealed }) => sealed.text())),
+            copies: copies.result.map(({ sealed }) => new TextDecoder().decode(sealed)),
         });
     };
 })"""

@@ -47,15 +47,15 @@ export function draw(changed) {
   const hadFocus = grid.tBodies[0]?.contains(document.activeElement);
   lines.clear();
   for (const row of table.rows) {
-    const name = make("th", { scope: "row", title: row.name }, make("bdi", {}, row.name));
-    lines.set(row.name, make("tr", {}, name, table.columns.map(() => make("td", { dir: "auto" }))));
+    const name = make("th", { role: "rowheader", title: row.name }, make("bdi", {}, row.name));
+    lines.set(row.name, make("tr", { role: "row" }, name, table.columns.map(() => make("td", { role: "gridcell", dir: "auto" }))));
     drawRow(row);
   }
   const heads = table.columns.map((column) => make(
-    "th", { scope: "col" },
+    "th", { role: "columnheader" },
     button(column.name, () => actions.editColumn(column), { title: column.field.question, ariaLabel: `${column.name}: change this column` }),
   ));
-  const head = make("tr", {}, make("th", { scope: "col" }, "File"), heads);
+  const head = make("tr", { role: "row" }, make("th", { role: "columnheader" }, "File"), heads);
   grid.style.setProperty("--columns", table.columns.length);
   grid.replaceChildren(make("thead", {}, head), make("tbody", {}, [...lines.values()]));
   if (!lines.has(at.name)) at = {};
@@ -79,8 +79,9 @@ export function select(place, how = {}) {
   at = place;
   mark(true);
   focus();
-  cellAt(at).scrollIntoView({ block: "nearest", inline: "nearest" });
   actions.selected(how);
+  // Last, since the table shrinks to make room for the cell's details and its source.
+  cellAt(at).scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 /** The next cell with this status in reading order, around the end. Whether there is one. */

@@ -50,25 +50,36 @@ async function makeSecret() {
   return { tab, key: await crypto.subtle.importKey("raw", new Uint8Array(bytes), "AES-GCM", false, ["encrypt", "decrypt"]) };
 }
 
-/** `isWanted` is asked last, since the row may be removed while its file is encrypted. */
-export async function putCopy({ name, stamp }, file, isWanted) {
+/** `files` hold [row, file]. `isWanted` is asked last, since a row may be removed meanwhile. */
+export async function putCopies(files, isWanted) {
   const { tab, key } = await (secret ??= makeSecret());
-  const iv = crypto.getRandomValues(new Uint8Array(12));
-  const sealed = new Blob([await crypto.subtle.encrypt({ name: "AES-GCM", iv }, key, await file.arrayBuffer())]);
-  const copy = { name, stamp, tab, at: Date.now(), iv, sealed };
-  if (isKept() && isWanted()) await transact("readwrite", (_, __, copies) => copies.put(copy, [name, tab]));
+  const made = await Promise.all(files.map(async ([{ name, stamp }, file]) => {
+    const iv = crypto.getRandomValues(new Uint8Array(12));
+    return { name, stamp, iv, sealed: await crypto.subtle.encrypt({ name: "AES-GCM", iv }, key, await file.arrayBuffer()) };
+  }));
+  if (!isKept()) return;
+  await transact("readwrite", (_, __, copies) => {
+    for (const { name, stamp, iv, sealed } of made.filter(isWanted)) {
+      copies.delete(IDBKeyRange.bound([name, tab], [name, tab, []]));
+      // All but the content is in the key, so that the copies can be listed without being read.
+      copies.put({ iv, sealed }, [name, tab, stamp, Date.now()]);
+    }
+  });
 }
 
 /** This tab's copies, each with a function that gives its file. */
 export async function loadCopies() {
   if (!crypto.subtle) return [];
   const { tab, key } = await (secret ??= makeSecret());
-  const { result: all } = await transact("readonly", (_, __, copies) => copies.getAll());
-  const stale = all.filter((copy) => copy.tab !== tab && Date.now() - copy.at > OTHERS_MS);
-  await transact("readwrite", (_, __, copies) => stale.forEach((copy) => copies.delete([copy.name, copy.tab])));
-  return all.filter((copy) => copy.tab === tab).map(({ name, stamp, iv, sealed }) => ({
-    name,
-    stamp,
-    open: async () => new Blob([await crypto.subtle.decrypt({ name: "AES-GCM", iv }, key, await sealed.arrayBuffer())]),
-  }));
+  const { result: ids } = await transact("readonly", (_, __, copies) => copies.getAllKeys());
+  const stale = ids.filter(([, owner, , at]) => owner !== tab && Date.now() - at > OTHERS_MS);
+  if (stale.length) await transact("readwrite", (_, __, copies) => stale.forEach((id) => copies.delete(id)));
+
+  async function open(id) {
+    const { result: copy } = await transact("readonly", (_, __, copies) => copies.get(id));
+    if (!copy) throw new Error(`The browser's copy of ${id[0]} is gone. Add the file again.`);
+    return new Blob([await crypto.subtle.decrypt({ name: "AES-GCM", iv: copy.iv }, key, copy.sealed)]);
+  }
+
+  return ids.filter(([, owner]) => owner === tab).map((id) => ({ name: id[0], stamp: id[2], open: () => open(id) }));
 }

@@ -7,6 +7,9 @@
 import * as store from "./table-store.js";
 import { stampOf } from "./uploads.js";
 
+/** At a time, since they are encrypted in memory. */
+const COPIED_BYTES = 20_000_000;
+const READ_AT_ONCE = 16;
 const ORDER = new Intl.Collator("en", { numeric: true });
 const byName = new Map();
 /** By name: the `stamp` of the file, and how to `open` it. */
@@ -62,9 +65,12 @@ export function fileOf({ name }) {
 }
 
 export async function keepCopies(some = rows) {
-  for (const row of some) {
-    if (!store.canCopy() || !hasFile(row)) continue;
-    await store.putCopy(row, await fileOf(row), () => hasFile(row));
+  const waiting = some.filter(hasFile);
+  while (waiting.length && store.canCopy()) {
+    let bytes = 0;
+    const beyond = waiting.findIndex(({ size }) => (bytes += size) > COPIED_BYTES);
+    const batch = waiting.splice(0, beyond < 0 ? Infinity : beyond + 1).filter(hasFile);
+    await store.putCopies(await Promise.all(batch.map(async (row) => [row, await fileOf(row)])), hasFile);
   }
 }
 
@@ -75,8 +81,9 @@ export function setKept(isKept) {
 
 /** A file with other content than its row's starts afresh. Gives those rows as they were. */
 export async function addFiles(added, locale) {
-  const [fresh, outdated, stamped] = [[], [], []];
-  for (const [name, file] of added) stamped.push({ name, file, stamp: await stampOf(name, file) });
+  const [fresh, outdated, stamped, waiting] = [[], [], [], [...added]];
+  const stampNext = async ([name, file]) => stamped.push({ name, file, stamp: await stampOf(name, file) });
+  while (waiting.length) await Promise.all(waiting.splice(0, READ_AT_ONCE).map(stampNext));
   for (const { name, file, stamp } of stamped) {
     files.set(name, { stamp, open: async () => file });
     const old = byName.get(name);
@@ -93,6 +100,8 @@ export const putRows = (some) => commit({ rows: some });
 /** Gives what undoes it. */
 export function removeRow(row) {
   const file = files.get(row.name);
+  // Read before its stored copy goes.
+  if (file) fileOf(row).catch(() => {});
   commit({ removed: [row.name] });
   return () => {
     if (file) files.set(row.name, file);

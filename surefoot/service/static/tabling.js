@@ -116,11 +116,9 @@ async function add(added) {
     offerUndo(`Emptied the rows of files that have changed: ${listed(outdated.map(({ name }) => name))}.`, () => table.putRows(outdated));
   }
   fill();
-  byId("tabling").dataset.copying = "";
   await table.keepCopies([...files.keys()].map(table.rowOf)).catch(() => {
     say("The browser has no room for copies of the files, so after a reload you will have to add them again.", "notice");
   });
-  delete byId("tabling").dataset.copying;
 }
 
 function exported(row, { id }) {

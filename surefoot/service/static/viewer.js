@@ -108,9 +108,10 @@ async function show(turn) {
       const view = await fetchView({ ...citation, ...turn, ocr }, upload, signal);
       const content = await pageView(view, citation.name, citation.evidence);
       signal.throwIfAborted();
-      draw(view, content, turn);
       const asRead = view.paragraphs && "This is the text as Surefoot read it, without the file's layout.";
-      say([upload.note, FINDINGS[view.found] ?? asRead].filter(Boolean).join(" "));
+      const doubts = [upload.note, FINDINGS[view.found]].filter(Boolean);
+      say(...doubts.map((doubt) => make("b", {}, `${doubt} `)), asRead);
+      draw(view, content, turn);
       if (view.found !== "needs_ocr") break;
     }
   } catch (error) {
@@ -139,6 +140,7 @@ function draw(view, content, turn) {
   if (isCited && document.activeElement === byId("to-citation")) stage.focus({ preventScroll: true });
   byId("to-citation").hidden = isCited;
   setZoom(zoom);
+  if (current.opener && !BESIDE.matches) panel.scrollIntoView({ block: "nearest" });
   if (current.opener) announce(`${current.citation.name}, page ${page} of ${pages}.`);
 }
 
