@@ -21,7 +21,7 @@ class Clerk:
         if (reply := self.on_request(body)) is not None:
             return reply
         if schema := body.get("format"):
-            return {name: self._value(name, prompt, it) for name, it in schema["properties"].items()}
+            return {name: self.value(name, prompt, it) for name, it in schema["properties"].items()}
         if "Proposed answer:" in prompt:
             evidence, _, asked = prompt.partition("\n\nQuestion:")
             answer = re.search("Proposed answer: (.*)", asked)[1]
@@ -31,7 +31,7 @@ class Clerk:
     def readings(self):
         return [it for it in self.prompts if "JSON" in it]
 
-    def _value(self, name, prompt, shape):
+    def value(self, name, prompt, shape):
         if name in self.lies:
             return self.lies[name]
         material = prompt.rpartition("\n\n")[0]

@@ -34,7 +34,10 @@ JOBS = (
 """Tries take these in turn, and so differ by more than chance."""
 REPLY_TOKENS = 60
 """For each field. A list gets three times as many."""
-PREMISES = 2
+PREMISES = 3
+REPEATS = 4
+SHORT_LINE = 100
+"""Characters."""
 Said = str | list[str] | None
 
 
@@ -96,14 +99,9 @@ def attempt(name: str, reading: Reading, case: Case) -> Proposed | Missed:
     items = list(dict.fromkeys(filter(None, (_as_written(it, asked, view, case) for it in items))))
     if not items:
         return Missed(summary=f"no answer in {len(view.refs)} lines", shown=view.refs)
-    holders = (
-        [] if asked.type == "yes_no" else [_holder(it, asked.type, view, case) for it in items]
-    )
-    premises = list(filter(None, holders)) or view.best_first[:PREMISES]
-    cited = [*premises, *(near for ref in premises for near in passages.sentence(ref, case))]
-    made = proposing("; ".join(items), list(dict.fromkeys(cited)), view, case)
-    is_copied = asked.type not in ("yes_no", "choice")
-    if isinstance(made, Proposed) and is_copied and not (holders and all(holders)):
+    holders = [_holders(it, asked.type, view, case) for it in items]
+    made = proposing("; ".join(items), _cited(holders, view, case), view, case)
+    if isinstance(made, Proposed) and asked.type not in ("yes_no", "choice") and not all(holders):
         # Words of the model's own could be accepted as derived. A cell holds the file's words.
         fault = made.proposal.fault or "It is not in the lines that were shown."
         unfounded = {"basis": None, "fault": fault, "is_worked_out": False}
@@ -136,7 +134,7 @@ def _number(said: str, view: View, case: Case) -> str:
     """A model adds a currency that the line lacks, drops the zero that ends a price, and changes
     the decimal mark."""
     figures = numbers_written_in(said)
-    if len(figures) != 1 or _holder(said, "number", view, case):
+    if len(figures) != 1 or _holders(said, "number", view, case):
         return said if figures or any(numbers_in(said)) else ""
     values = set(figures[0].readings.values())
     every = (
@@ -145,8 +143,10 @@ def _number(said: str, view: View, case: Case) -> str:
     return next((it.text for it in every if values & set(it.readings.values())), said)
 
 
-def _holder(item: str, type_: FieldType, view: View, case: Case) -> LineRef | None:
-    """Of the lines that hold it, the one with most of the question's words."""
+def _holders(item: str, type_: FieldType, view: View, case: Case) -> list[LineRef]:
+    """The lines that hold it. Those with most of the question's words come first."""
+    if type_ == "yes_no":
+        return []
     asked = set(terms(case.need))
     texts = {ref: case.library.line(ref).text for ref in view.best_first}
     holders = [ref for ref, text in texts.items() if locate(item, text, case.plan.form)]
@@ -154,7 +154,18 @@ def _holder(item: str, type_: FieldType, view: View, case: Case) -> LineRef | No
         # The 1.234 of 1.234,56 is no number of the file's.
         wanted = {value for it in numbers_written_in(item) for value in it.readings.values()}
         holders = [ref for ref in holders if not wanted or wanted & _values(texts[ref])]
-    return max(holders, key=lambda ref: len(asked & set(terms(texts[ref]))), default=None)
+    return sorted(holders, key=lambda ref: -len(asked & set(terms(texts[ref]))))
+
+
+def _cited(holders: list[list[LineRef]], view: View, case: Case) -> list[LineRef]:
+    """What the validator sees. A form repeats a value under several labels, and any of them may be
+    the telling one. A line that stands alone is shown with the rest of its sentence."""
+    firsts = [some[0] for some in holders if some] or view.best_first[:PREMISES]
+    repeats = holders[0][1:REPEATS] if len(holders) == 1 else []
+    repeats = [it for it in repeats if len(case.library.line(it).text) < SHORT_LINE]
+    is_form = repeats and case.kind == "number"
+    near = [] if is_form else [it for ref in firsts for it in passages.sentence(ref, case)]
+    return list(dict.fromkeys([*firsts, *repeats, *near]))
 
 
 def _values(text: str) -> set[Decimal]:
