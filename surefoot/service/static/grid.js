@@ -6,6 +6,8 @@ import { textOf } from "./values.js";
 
 export const STATUSES = { found: "found", unsure: "unsure", not_found: "not found", failed: "failed", yours: "yours", empty: "to do" };
 const PAGE_ROWS = 10;
+/** The browser skips a group that is out of view. To watch each row would cost more than it saves. */
+const GROUP_ROWS = 20;
 const grid = byId("grid");
 const lines = new Map();
 /** The `name` of a row and the `id` of a column, which the files' column lacks. */
@@ -44,7 +46,7 @@ function drawRow(row) {
 /** Without `changed` rows, all of it anew. */
 export function draw(changed) {
   if (changed) return changed.forEach(drawRow);
-  const hadFocus = grid.tBodies[0]?.contains(document.activeElement);
+  const hadFocus = document.activeElement?.matches("#grid tbody *");
   lines.clear();
   for (const row of table.rows) {
     const name = make("th", { role: "rowheader", title: row.name }, make("bdi", {}, row.name));
@@ -57,7 +59,11 @@ export function draw(changed) {
   ));
   const head = make("tr", { role: "row" }, make("th", { role: "columnheader" }, "File"), heads);
   grid.style.setProperty("--columns", table.columns.length);
-  grid.replaceChildren(make("thead", {}, head), make("tbody", {}, [...lines.values()]));
+  grid.replaceChildren(make("thead", {}, head));
+  for (const waiting = [...lines.values()]; waiting.length; ) {
+    const group = grid.appendChild(make("tbody", {}, waiting.splice(0, GROUP_ROWS)));
+    group.style.height = `calc(${group.rows.length} * var(--row))`;
+  }
   if (!lines.has(at.name)) at = {};
   mark(true);
   if (hadFocus) focus();
@@ -106,7 +112,7 @@ function placeAt(r, c) {
   return { name: table.rows[within(r, table.rows.length - 1)].name, id: table.columns[within(c, table.columns.length) - 1]?.id };
 }
 
-const positionOf = (view) => [view.parentNode.sectionRowIndex, view.cellIndex];
+const positionOf = (view) => [view.parentNode.rowIndex - 1, view.cellIndex];
 
 grid.onclick = ({ target }) => {
   const view = target.closest("tbody :is(td, th)");
