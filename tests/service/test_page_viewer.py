@@ -52,8 +52,9 @@ def test_a_citation_opens_its_page_boxed_and_the_keyboard_turns_it(visit_agent):
     expect(page.get_by_role("img", name="Page 3 of a.pdf")).to_be_visible()
     expect(page.locator(".box")).to_have_count(0)
     press(page, "To the citation")
-    for _ in range(2):
-        press(page, "Zoom in")
+    expect(page.locator(".box.is-answer")).to_be_visible()
+    page.get_by_role("button", name="Zoom in").dblclick()
+    assert page.locator("canvas").bounding_box()["width"] > page.viewport_size["width"] * 0.8
     expect(page.locator(".box.is-answer")).to_be_in_viewport(ratio=1)
     page.keyboard.press("Escape")
     expect(page.locator("#viewer")).to_be_hidden()
@@ -75,7 +76,7 @@ def test_each_input_of_a_formula_opens_its_own_cell(visit_agent):
     page = visit_agent(
         Outline=plan("number"),
         Calculation=steps | {"figures": ["net_income_2025", "total_revenue_2025"]},
-        Steps=steps,
+        Steps={"steps": ["whole = total_revenue_2025", "answer = 1 / (whole / net_income_2025)"]},
         Pick=lambda seen: {"pick": seen.schema["properties"]["pick"]["enum"][0]},
         Confirm=yes(1),
     )

@@ -227,14 +227,6 @@ sources.setUp(() => {
   viewer.retry();
 });
 
-// The page moves under the first click of a double click, so the second could land on anything.
-let onButton = false;
-document.addEventListener("click", (event) => {
-  if (event.detail === 1) onButton = Boolean(event.target.closest("button"));
-  if (event.detail < 2 || !onButton) return;
-  event.preventDefault();
-  event.stopPropagation();
-}, { capture: true });
 byId("ask").onsubmit = (event) => {
   event.preventDefault();
   submit();

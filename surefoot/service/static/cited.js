@@ -33,7 +33,7 @@ export async function changedSince({ files: names, stamps = {} }) {
 export function sourceOf(entry) {
   const { sources, result } = entry;
   const uploadOf = (name) => sources.files.find((one) => name === one || name.startsWith(`${one}/`));
-  const has = (name) => !isOwn(sources) || Boolean(uploadOf(name));
+  const has = (name) => (isOwn(sources) ? Boolean(uploadOf(name)) : !name.includes("://"));
 
   async function fileOf(cited) {
     const name = uploadOf(cited);

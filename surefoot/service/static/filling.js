@@ -89,7 +89,7 @@ export async function run(effort, retryFailed) {
   }
 }
 
-/** After a change to the table. The run goes on with a new request, so that columns share prompts. */
+/** After a change to what is asked. The run goes on with a new request, so that columns share prompts. */
 export const rethink = () => request?.abort();
 
 export function stop() {

@@ -21,3 +21,13 @@ document.onkeydown = (event) => {
   if (event.key !== "Escape" || event.isComposing || event.defaultPrevented || event.target === byId("filter")) return;
   if (!viewer.close() && !byId("asking").hidden) ask.stop();
 };
+
+// The page moves under the first click of a double click, so the second could land on anything.
+// A button that `repeats`, such as one that turns pages, stays where it is.
+let onButton = false;
+document.addEventListener("click", (event) => {
+  if (event.detail === 1) onButton = Boolean(event.target.closest("button:not(.repeats)"));
+  if (event.detail < 2 || !onButton) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });

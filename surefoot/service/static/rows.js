@@ -101,7 +101,7 @@ export function rowsView({ rows: first, more_rows: more, row_query: query }, sou
   });
 
   const [back, on, last] = [["Previous", () => start - PAGE], ["Next", () => start + PAGE], ["Last", () => total]].map(
-    ([text, to]) => link(text, turn(to), { ariaLabel: `${text} rows` }),
+    ([text, to]) => link(text, turn(to), { className: "link repeats", ariaLabel: `${text} rows` }),
   );
   const drawRows = () => shown.replaceChildren(table(known.slice(start, start + PAGE), query?.columns ?? [], source));
 

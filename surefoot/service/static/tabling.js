@@ -76,8 +76,7 @@ function summarise() {
 }
 
 async function fill(retryFailed = false) {
-  if (filling.isRunning) return filling.rethink();
-  if (isHeld) return;
+  if (filling.isRunning || isHeld) return;
   pace = { left: tally().empty, at: Date.now() };
   const running = filling.run(() => byId("table-effort").value, retryFailed);
   if (!filling.isRunning) return;
@@ -125,7 +124,7 @@ function exported(row, { id }) {
   const [cell, edit] = [row.cells[id], row.edits[id]];
   const evidence = (cell?.evidence ?? []).map(({ text, locator, place }) => ({ text, locator, place }));
   if (edit) return { ...edit, status: edit.value === null ? "not_found" : "found", evidence, by_user: true };
-  return cell ? { ...cell, evidence } : { status: "failed", reason: "It was not filled." };
+  return cell && { ...cell, evidence };
 }
 
 async function save(format) {
@@ -151,6 +150,7 @@ grid.setUp({
 });
 columns.setUp((text, action) => {
   if (text) offerUndo(text, action);
+  filling.rethink();
   fill();
 });
 receive(byId("tabling"), (added) => add(added).catch(({ message }) => say(`Nothing was added. ${message}`)), say);
@@ -158,6 +158,7 @@ locale.append(...[...byId("locale").options].map((option) => option.cloneNode(tr
 locale.value = "";
 locale.onchange = () => {
   table.setLocale(locale.value);
+  filling.rethink();
   fill();
 };
 byId("show-table-options").onclick = ({ target }) => toggle(target);
@@ -179,6 +180,7 @@ byId("refill").onclick = () => {
 byId("remove-row").onclick = () => {
   const { row } = grid.selected();
   offerUndo(`Removed ${row.name}.`, table.removeRow(row));
+  if (!table.rows.length) locale.value = "";
   byId("table-undo").focus();
 };
 byId("table-undo").onclick = () => {

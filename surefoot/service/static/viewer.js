@@ -123,7 +123,8 @@ async function show(turn) {
 }
 
 function draw(view, content, turn) {
-  const { page, pages, sheet, picture } = (current.view = view);
+  const { page, pages, sheet, picture } = view;
+  Object.assign(current, { view, page });
   if (!turn.page && !turn.table) current.cited = { page, table: sheet?.table };
   stage.replaceChildren(content);
   stage.ariaBusy = "false";
@@ -161,9 +162,9 @@ function setZoom(level) {
 
 function turnTo(wanted) {
   if (!current?.view) return;
-  const { page, pages, sheet } = current.view;
+  const { page, view: { pages, sheet } } = current;
   const next = Math.max(1, Math.min(Math.round(wanted(page)) || page, pages));
-  byId("page").value = next;
+  byId("page").value = current.page = next;
   if (next !== page) show({ page: next, table: sheet?.table });
 }
 
