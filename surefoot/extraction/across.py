@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from surefoot.errors import UsageError
 from surefoot.extraction.conclusion import conclusion
-from surefoot.extraction.files import Listed, is_sheet, named_apart
+from surefoot.extraction.files import Listed, named_apart
 from surefoot.extraction.live import Results, Rows, check_can_go_on, filled, in_order
 from surefoot.extraction.survey import is_about_all, survey_for
 from surefoot.extraction.tally import Query
@@ -14,13 +14,14 @@ from surefoot.models.session import Session
 from surefoot.policy.operations import MODEL_CALL, WRITTEN_WEIGHT
 from surefoot.readers.formats import can_read
 from surefoot.research.attachments import FolderFile
+from surefoot.research.passages import is_sheet_file
 from surefoot.results import Attachment, Effort, Result, Step, Task, Usage
 from surefoot.results.agent import FileTask
 from surefoot.results.fields import Fields
 
 IN_A_FOLDER, NAMED = 2, 5
 """The fewest documents that are asked one by one. A prompt has room for lines from a few."""
-TOKENS_A_CELL = 750
+TOKENS_A_CELL = 600
 """As measured on contracts, with each written token weighed as several that are read."""
 STEPS_KEPT = 200
 
@@ -28,7 +29,7 @@ STEPS_KEPT = 200
 def has_many_documents(task: Task) -> bool:
     """A folder of sheets is one table already, and is queried as such."""
     readable = [it for it in task.files if it.data and can_read(it.name)]
-    documents = [it for it in readable if not is_sheet(it.name)]
+    documents = [it for it in readable if not is_sheet_file(it.name)]
     fewest = IN_A_FOLDER if any(isinstance(it, FolderFile) for it in documents) else NAMED
     is_alone = not (task.documents or task.corpus or task.benchmark)
     return is_alone and len(documents) >= fewest and 2 * len(documents) > len(readable)

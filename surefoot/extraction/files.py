@@ -16,7 +16,6 @@ from surefoot.readers.formats import can_read
 from surefoot.results import Attachment
 
 MAX_FILES = 100_000
-_SHEETS = ".csv .tsv .tab .xlsx .xlsm .xltx .xls .ods .parquet .sqlite .sqlite3 .db"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +67,6 @@ def listed(
 
 def digest(file: Attachment) -> str:
     return hashlib.sha256(file.data).hexdigest()
-
-
-def is_sheet(name: str) -> bool:
-    return Path(name).suffix.lower() in _SHEETS.split()
 
 
 def _inside(root: str, ours: Collection[Path]) -> list[Listed]:

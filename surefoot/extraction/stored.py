@@ -12,7 +12,8 @@ from typing import get_args
 from surefoot.errors import SurefootError
 from surefoot.extraction.cells import row_of
 from surefoot.extraction.conventions import Conventions
-from surefoot.extraction.files import Listed, digest, is_sheet
+from surefoot.extraction.files import Listed, digest
+from surefoot.research.passages import is_sheet_file
 from surefoot.results import Effort, Result
 from surefoot.results.agent import FileTask
 from surefoot.results.fields import Fields, FileRow
@@ -70,17 +71,12 @@ class StoredTable:
             return None
         keys = {name: self.key(entry, name) for name in entry.to_do}
         with self.table.together() as table:
-            for key in [*keys.values(), self.row_key(entry)]:
-                table.note_material(key, _material(entry))
+            table.note_material(self.row_key(entry), _material(entry))
             tasks = [
                 (_id(key), key, f"{self.fields[name].question} ({file.name})")
                 for name, key in keys.items()
             ]
             table.enrol(CELLS, tasks, whole=False)
-            # Or a stored answer would outlast a new abstention.
-            for name in entry.to_do if self.force else ():
-                for effort in EFFORTS:
-                    table.discard(self._key(entry, name, effort))
         fields = {name: self.fields[name] for name in entry.to_do}
         return RowWork(FileTask(file, fields, self._effort, self._locale), keys)
 
@@ -115,10 +111,11 @@ class StoredTable:
         with self.table.together() as table:
             found = self._stored(entry, table)
             done = {name: key for name, (key, result) in found.items() if _is_settled(result)}
-            # The file may have been moved or copied, and `index --forget` goes by its path.
-            for key in done.values():
+            entry.to_do = tuple(name for name in self.fields if self.force or name not in done)
+            # Also of the cells that are done: the file may have been moved or copied, and
+            # `index --forget` goes by its path.
+            for key in {*done.values(), *(self.key(entry, name) for name in entry.to_do)}:
                 table.note_material(key, _material(entry))
-        entry.to_do = tuple(name for name in self.fields if self.force or name not in done)
         return entry
 
     def _stored(self, entry: Entry, table: ResultsTable) -> dict[str, tuple[str, Result]]:
@@ -140,7 +137,7 @@ class StoredTable:
     def _key(self, entry: Entry, name: str, effort: Effort) -> str:
         # A document's dates and figures are read by the locale only when the table is written.
         bare = entry.file.name.rpartition("/")[2]
-        locale = self._locale if is_sheet(bare) else None
+        locale = self._locale if is_sheet_file(bare) else None
         asked = [name, self._asked[name], effort, locale]
         return _digest([CELLS, FORMAT, self.table.profile, bare, entry.digest, *asked])
 

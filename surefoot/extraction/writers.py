@@ -6,11 +6,12 @@ import io
 import json
 import os
 import re
-import tempfile
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
+from uuid import uuid4
 
 from surefoot.console import plain
 from surefoot.errors import SurefootError, UsageError
@@ -91,17 +92,19 @@ def writer_for(path: Path, inputs: Iterable[Path]) -> Writer:
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """An earlier file stays whole until the new one is."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+    part = path.with_name(f".{uuid4().hex}.part")
     try:
-        with os.fdopen(descriptor, "wb") as part:
-            yield part
-        Path(name).replace(path)
+        with part.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, part)
+            yield file
+        part.replace(path)
     except OSError as error:
         raise SurefootError(
             f"Cannot write {path}: {error.strerror}. If it is open, close it and run this again."
         ) from error
     finally:
-        Path(name).unlink(missing_ok=True)
+        part.unlink(missing_ok=True)
 
 
 def _doubt(name: str, cell: Cell) -> str:

@@ -42,10 +42,12 @@ def can_fill(strategy: Strategy) -> bool:
 def plan_of(field: Field, case: Case, wording: Wording) -> Planned:
     """The field's type says what a model would be asked. Only a file that is too long to show
     whole needs a wording to rank its lines by."""
-    is_list = field.type == "list"
+    documents = passages.documents(case)
+    # `fill` gets a list item by item. Split at commas again, "Paris, Texas" would be two.
+    is_list = field.type == "list" and not (documents and can_fill(case.strategy))
     form = Form(is_list=is_list, separator="; " if is_list else Form().separator)
     plan = Plan(kind=KINDS[field.type], form=form)
-    if not (can_fill(case.strategy) and case.prose) or passages.whole(case):
+    if not (can_fill(case.strategy) and documents) or passages.whole(case):
         return Planned(plan=plan)
     try:
         said = wording(field.question, case.models)
@@ -78,12 +80,15 @@ def with_routes(fields: Fields, cases: Mapping[str, Case]) -> dict[str, Case]:
 
 def concluded(result: Result, case: Case) -> Result:
     """A cell's result. A guess comes with its lines, so that a person can settle it quickly."""
+    if result.answer and case.kind == "list" and result.basis != "computed" and sweep.unread(case):
+        note = "The list is from a part of the file. Other parts may add to it."
+        return result.model_copy(update={"warnings": [*result.warnings, note]})
     if result.status != "abstained":
         return result
     if guessed := [it.best for it in candidates(case.log) if it.best.answer == result.best_guess]:
         evidence = evidence_for(guessed[0], case) if guessed[0].lines else []
         return result.model_copy(update={"evidence": evidence})
-    if result.cause != "no_evidence" or not case.prose:
+    if result.cause != "no_evidence" or not passages.documents(case):
         return result
     left = len(sweep.unread(case))
     if left and case.task.effort == "high":

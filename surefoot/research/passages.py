@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import PurePosixPath
 
 from surefoot.research.case import Case
 from surefoot.research.written_dates import dates_written_in
@@ -22,25 +23,43 @@ REACH = 2
 """Lines on either side that may belong to one sentence."""
 SENTENCE_CHARACTERS = 300
 """A line this long says enough by itself."""
+_SHEET_ENDINGS = ".csv .tsv .tab .xlsx .xlsm .xltx .xls .ods .parquet .sqlite .sqlite3 .db"
 _ENDED = re.compile(r"""[.!?。！？]["'”’)\]]*$""")
+
+
+def is_sheet_file(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in _SHEET_ENDINGS.split()
+
+
+def documents(case: Case) -> list[str]:
+    """The sources to copy values from. An invoice may be nothing but tables, and is one too."""
+    sources = {key: case.library.source(key) for key in case.material}
+    return [
+        key
+        for key, it in sources.items()
+        if key in case.prose or not is_sheet_file(it.origin or it.title)
+    ]
 
 
 def whole(case: Case) -> list[LineRef]:
     """All the lines of the file, or none if they are too many for one prompt."""
     library = case.library
     lines = library.fit(readable(case), min(WHOLE, 2 * case.room))
-    return lines if len(lines) == sum(library.index(key).readable for key in case.prose) else []
+    return (
+        lines if len(lines) == sum(library.index(key).readable for key in documents(case)) else []
+    )
 
 
 def readable(case: Case) -> Iterable[LineRef]:
     library = case.library
-    return (ref for ref in library.in_order(case.prose) if library.line(ref).kind != "link")
+    return (ref for ref in library.in_order(documents(case)) if library.line(ref).kind != "link")
 
 
 def passage(case: Case, seen: Collection[LineRef] = ()) -> list[LineRef]:
     """The likeliest lines that were not `seen`, best first."""
     library, room = case.library, min(TOKENS, case.room)
-    ranked = [ref for ref in case.ranking.refs if ref[0] in case.prose]
+    keys = set(documents(case))
+    ranked = [ref for ref in case.ranking.refs if ref[0] in keys]
     if every := whole(case):
         return [] if seen else list(dict.fromkeys([*ranked, *every]))
     if could_hold := _test_of_lines(case):
@@ -99,7 +118,7 @@ def grouped(passages: Mapping[str, list[LineRef]], case: Case) -> list[list[str]
 
 
 def view_of(lines: Iterable[LineRef], case: Case) -> View:
-    return View(case.library, lines, case.prose if whole(case) else ())
+    return View(case.library, lines, documents(case) if whole(case) else ())
 
 
 def _size(lines: Iterable[LineRef], case: Case) -> int:

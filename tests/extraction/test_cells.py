@@ -12,7 +12,7 @@ DATE = {"date": {"type": "date", "question": "What is the date?"}}
 TOTAL = {"total": {"type": "number", "question": "What is the total?"}}
 OWNER = {"owner": "Who is the owner?"}
 FILLER = "".join(
-    f"Clause {n} says that the {thing} is to be kept clean, dry and in good repair at all times.\n\n"
+    f"Clause {n} says that the {thing} is to be kept clean, dry and in good repair all along.\n\n"
     for n, thing in enumerate(["roof", "yard", "well", "barn", "gate"] * 24)
 )
 
@@ -161,6 +161,28 @@ def test_high_effort_shows_every_line_before_it_says_not_found(client, clerk):
     (cell,) = cells(client, OWNER, FILLER, effort="high")
     assert cell.status == "not_found"
     assert all(line in "".join(clerk.readings()) for line in FILLER.split("\n\n"))
+
+
+def test_each_field_of_a_sheet_is_queried(client, clerk):
+    def query(body):
+        prompt = body["messages"][-1]["content"]
+        if "```sql" in prompt:
+            return f"```sql\nSELECT {'sum' if 'total' in prompt else 'max'}(kg) FROM t1\n```"
+        return None if "Proposed" in prompt else "unknown"
+
+    clerk.on_request = query
+    most = {"most": {"type": "number", "question": "What is the highest kg?"}}
+    total = {"sum": {"type": "number", "question": "What is the total kg?"}}
+    sheet = Attachment("trees.csv", b"tree,kg\nA,120\nB,85\nC,60\n")
+    (row,) = client.extract(sheet, total | most)
+    assert (row["sum"], row["most"]) == (265, 120), row.cells
+
+
+def test_a_document_of_nothing_but_a_table_is_read_as_any_other(client, clerk):
+    clerk.lies = {"total": "18.40"}
+    rows = "<tr><th>Item<th>Price<tr><td>Rope<td>12.00<tr><td>Nails<td>6.40<tr><td>Total<td>18.40"
+    (row,) = client.extract(Attachment("bill.html", f"<table>{rows}</table>".encode()), TOTAL)
+    assert row["total"] == 18.4, row.cells
 
 
 def test_a_model_that_breaks_on_one_file_costs_that_row(client, clerk):

@@ -1,9 +1,11 @@
+import asyncio
 import base64
 import csv
 import io
 import json
 from contextlib import closing
 
+import mcp
 import pytest
 from fastapi.testclient import TestClient
 
@@ -11,8 +13,10 @@ from surefoot.graph_loader import open_agent
 from surefoot.service.access import Access
 from surefoot.service.app import create_app
 from surefoot.service.lazy import LazyAgent
+from surefoot.service.mcp import create_server
 from surefoot.service.workers import Workers
 from surefoot.settings import Settings
+from tests.standins.agent import surefoot
 
 FIELDS = {
     "total": {"type": "number", "question": "What is the total?"},
@@ -82,3 +86,34 @@ def test_a_wrong_request_is_refused_before_any_work(http, clerk, change, said):
     response = http.post("/v1/extract", json=body)
     assert (response.status_code, clerk.prompts) == (422, [])
     assert said in response.json()["detail"]
+
+
+def call(**arguments):
+    settings = Settings()
+
+    async def main():
+        agent = LazyAgent(lambda: open_agent(settings, interface="mcp"))
+        with closing(agent), closing(Workers(settings.service)) as workers:
+            async with mcp.Client(create_server(settings, agent, workers)) as client:
+                return await client.call_tool("extract", {"fields": FIELDS, **arguments})
+
+    return asyncio.run(main())
+
+
+def totals(result):
+    return {it["file"]: it["cells"]["total"]["value"] for it in result.structured_content["rows"]}
+
+
+def test_the_mcp_tool_makes_a_row_of_each_document(clerk):
+    result = call(documents=["Total: 5", {"title": "May", "text": "Total: 7"}])
+    assert totals(result) == {"Document 1.txt": 5, "May.txt": 7}
+
+
+def test_the_mcp_tool_reads_only_files_that_are_indexed(clerk, folder):
+    path = folder(a="Total: 5")
+    surefoot("index", path)
+    folder(b="Total: 7")
+    assert totals(call(under=["bills"])) == {"bills/a.txt": 5}
+    refused = call(under=[str(path / "b.txt")])
+    assert refused.is_error
+    assert "Nothing under" in refused.content[0].text

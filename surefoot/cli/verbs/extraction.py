@@ -30,7 +30,7 @@ def extract(
     locale: Annotated[
         str | None, Option(help="How the files write dates and numbers, such as en_GB or de_DE.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Answer every cell afresh.")] = False,
+    force: flags.Force = False,
     workers: Annotated[int, Option(min=1, max=64, help="Files worked on at once.")] = 1,
     model: flags.Model = None,
     yes: flags.Yes = False,

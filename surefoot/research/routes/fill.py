@@ -88,7 +88,7 @@ def route(name: str, first: Reading) -> Route:
         return attempt(name, next_reading(case, turn), case)
 
     cost = cost_of(passages.TOKENS + 100, 15)
-    return Route("fill", "candidate", 0.8, 2, applies, lambda _: cost, run, "reading")
+    return Route("fill", "candidate", 0.9, 2, applies, lambda _: cost, run, "reading")
 
 
 def attempt(name: str, reading: Reading, case: Case) -> Proposed | Missed:
