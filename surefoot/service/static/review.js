@@ -59,6 +59,7 @@ export function draw() {
   byId("cell-evidence").replaceChildren(...[citationsView(cell?.evidence ?? [], sourceOf(row))].flat(2));
   if (!column) return;
   byId("value-label").textContent = column.field.question;
+  byId("to-locale").hidden = table.statusOf(row, column) !== "unsure" || !/\blocale\b/.test(cell.reason);
   byId("revert").hidden = !edit;
   byId("refill").hidden = Boolean(edit) || !cell;
   byId("value-options").replaceChildren(...optionsOf(column.field).map((value) => make("option", { value })));

@@ -162,6 +162,10 @@ locale.onchange = () => {
   fill();
 };
 byId("show-table-options").onclick = ({ target }) => toggle(target);
+byId("to-locale").onclick = () => {
+  if (byId("table-options").hidden) toggle(byId("show-table-options"));
+  locale.focus();
+};
 byId("table-files").onclick = choose;
 byId("table-folder").onclick = chooseFolder;
 byId("next-unsure").onclick = () => review.toUnsure();
