@@ -37,6 +37,8 @@ export function resultView(entry, actions) {
   const [answered, abstained] = [result.status === "answered", result.status === "abstained"];
   const heading = [abstained ? "No answer" : "Failed", CAUSES[result.cause]].filter(Boolean).join(": ");
   const source = sourceOf(entry);
+  // An answer's table already shows the output.
+  const evidence = result.evidence.filter(({ locator }) => !(result.table && locator === "the code's output"));
   const said = [result.reason, ...result.warnings].join(" ");
   const skipped = [...unreadIn(entry)].filter(([name]) => !said.includes(name));
   const warnings = [...result.warnings, ...skipped.map(([, why]) => `Left out: ${why}`)];
@@ -53,7 +55,7 @@ export function resultView(entry, actions) {
     result.looked_at.length > 0 && part("What was looked at", "looked-at", folded(result.looked_at, 5, list)),
     abstained && part("What to try", "advice", list(advice(entry, actions))),
     result.rows.length > 0 && part("Rows behind it", "", rowsView(result, source)),
-    result.evidence.length > 0 && part(answered ? "Evidence" : "What was found", "", citationsView(result.evidence, source)),
+    evidence.length > 0 && part(answered ? "Evidence" : "What was found", "", citationsView(evidence, source)),
   ];
 }
 
@@ -64,7 +66,7 @@ function answerView({ answer, table }) {
   const text = make("p", { className: answer.length > 60 ? "answer long" : "answer", dir: "auto" }, answer);
   if (!table) return text;
   // A winner picked from a ranking is still the answer. A breakdown would only be said twice.
-  const isWholeTable = table.rows.every((row) => answer.includes(row[0]));
+  const isWholeTable = /[,;\n]/.test(answer) && table.rows.every((row) => answer.includes(row[0]));
   return [!isWholeTable && text, ...answerTable(table)];
 }
 

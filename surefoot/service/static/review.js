@@ -37,7 +37,7 @@ function sourceOf(row, note) {
 
 function verdict(cell, edit) {
   const said = cell?.status === "unsure" && !cell.guess ? "Unsure." : VERDICTS[cell?.status ?? "empty"];
-  if (!edit) return [said, withoutFlags(cell?.reason ?? ""), ...(cell?.warnings ?? [])].join(" ");
+  if (!edit) return [said, withoutFlags(cell?.reason ?? "")].join(" ");
   const own = cell && (textOf(cell) || cell.guess);
   return `This value is yours. Surefoot ${own ? `${cell.status === "found" ? "found" : "guessed"} “${own}”` : "had none"}.`;
 }
@@ -57,6 +57,7 @@ export function draw() {
   byId("review-title").textContent = row.name;
   byId("verdict").textContent = column ? verdict(cell, edit) : "";
   byId("cell-evidence").replaceChildren(...[citationsView(cell?.evidence ?? [], sourceOf(row))].flat(2));
+  byId("cell-warnings").textContent = cell?.warnings.join(" ") ?? "";
   if (!column) return;
   byId("value-label").textContent = column.field.question;
   byId("to-locale").hidden = table.statusOf(row, column) !== "unsure" || !/\blocale\b/.test(cell.reason);

@@ -21,7 +21,7 @@ export function answerTable({ columns, rows }) {
     ),
     make(
       "p", { className: "note pager" },
-      counted(rows.length, "row"),
+      make("span", {}, counted(rows.length, "row")),
       link("Download the table", () => downloadCsv("answer.csv", [columns, ...rows])),
     ),
   ];
