@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from surefoot.results import Effort, Result
+from surefoot.service.extraction_requests import ExportRequest, ExtractRequest
 from surefoot.service.schemas import (
     MAX_FILES,
     AnswerRequest,
@@ -17,6 +18,7 @@ from surefoot.service.schemas import (
     Problem,
     WholeQuestion,
 )
+from surefoot.service.viewer.schemas import Rows, RowsRequest, SourceRequest, View
 from surefoot.settings import Settings
 
 _REFERENCE = "#/components/schemas/{model}"
@@ -33,6 +35,22 @@ _MANY = {
 _FOLLOW_UP = {
     "question": "And of Chile?",
     "earlier": [{"question": "What is the capital of Peru?", "answer": "Lima"}],
+}
+_PORTS = {"name": "ports.csv", "data": "cG9ydCxzaGlwcwpMaW1hLDMK"}
+_SOURCE = {"name": "ports.csv", "file": _PORTS}
+_BEHIND = {
+    "files": [_PORTS],
+    "row_query": {
+        "sql": "SELECT sum(ships) FROM t1",
+        "tables": [{"name": "t1", "file": "ports.csv", "where": "", "keys": ["port", "ships"]}],
+    },
+}
+_FIELDS = {"total": {"type": "number", "question": "What is the total?"}}
+_TO_EXTRACT = {"files": [{"name": "bill.txt", "data": "VG90YWw6ICQxMi41MA=="}], "fields": _FIELDS}
+_TO_EXPORT = {
+    "fields": _FIELDS,
+    "rows": [{"file": "bill.txt", "cells": {"total": {"status": "found", "value": 12.5}}}],
+    "format": "csv",
 }
 _FORM = {
     "type": "object",
@@ -90,6 +108,20 @@ _EVENTS: _Responses = {
         "content": {"text/event-stream": {}},
     }
 }
+_ROWS: _Responses = {
+    200: {
+        "description": "Each `row` holds a file's name and cells. `done` holds counts by status.",
+        "content": {"text/event-stream": {}},
+    }
+}
+TABLE_TYPES = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+}
+_TABLE: _Responses = {
+    200: {"description": "The file.", "content": {kind: {} for kind in TABLE_TYPES.values()}}
+}
 
 
 def _route(responses: _Responses, content: dict[str, Any]) -> dict[str, Any]:
@@ -107,6 +139,13 @@ STREAM = _route(_EVENTS, _json(AnswerRequest, _ONE))
 FILES = _route(_RESULT, {"multipart/form-data": {"schema": _FORM}})
 BATCH = _route(_RESULTS, _json(BatchRequest, _MANY))
 FOLLOW_UP = _route(_WHOLE, _json(FollowUpRequest, _FOLLOW_UP))
+_UNSHOWN = _responses(Problem, _FAILED | {502: "The corpus cannot be opened."})
+SOURCE = _route(
+    _responses(View, {200: "A page of the file."}) | _UNSHOWN, _json(SourceRequest, _SOURCE)
+)
+ROWS = _route(_responses(Rows, {200: "Some of the rows."}) | _UNSHOWN, _json(RowsRequest, _BEHIND))
+EXTRACT = _route(_ROWS, _json(ExtractRequest, _TO_EXTRACT))
+EXPORT = _route(_TABLE, _json(ExportRequest, _TO_EXPORT))
 
 
 def job(shape: type[BaseModel], errors: _Responses) -> dict[str, Any]:
@@ -117,9 +156,10 @@ def job(shape: type[BaseModel], errors: _Responses) -> dict[str, Any]:
 def describe(app: FastAPI, settings: Settings) -> dict[str, Any]:
     """With this service's own limits."""
     whole = get_openapi(title=app.title, version=app.version, routes=app.routes)
+    shapes: list[type[BaseModel]] = [AnswerRequest, BatchRequest, FollowUpRequest]
+    shapes += [ExtractRequest, ExportRequest, SourceRequest, RowsRequest]
     _, requests = models_json_schema(
-        [(shape, "validation") for shape in (AnswerRequest, BatchRequest, FollowUpRequest)],
-        ref_template=_REFERENCE,
+        [(shape, "validation") for shape in shapes], ref_template=_REFERENCE
     )
     schemas, limits = requests["$defs"], settings.service
     for name in ("AnswerRequest", "BatchRequest"):
@@ -128,7 +168,7 @@ def describe(app: FastAPI, settings: Settings) -> dict[str, Any]:
         fields["web_documents"]["anyOf"][0]["maxItems"] = limits.max_documents
         fields["budget"]["anyOf"][0]["maximum"] = limits.max_budget
     schemas["BatchRequest"]["properties"]["questions"]["maxItems"] = limits.max_batch
-    whole["components"]["schemas"] |= schemas
+    whole["components"]["schemas"] = schemas | whole["components"]["schemas"]
     if settings.api_keys:
         whole["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         whole["security"] = [{"key": []}]
