@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from surefoot.errors import BadReply, RunOn
 from surefoot.models.session import Session
-from surefoot.research import passages
+from surefoot.research import asking_back, passages
 from surefoot.research.case import Case, Route, Strategy
 from surefoot.research.evidence import evidence_for
 from surefoot.research.judge import candidates
@@ -62,6 +62,10 @@ def with_routes(fields: Fields, cases: Mapping[str, Case]) -> dict[str, Case]:
     any_case = next(iter(cases.values()))
     if not can_fill(any_case.strategy):
         return dict(cases)
+    usual = any_case.strategy
+    strategy = replace(
+        usual, validator=lambda it, case: asking_back.validate(it, case, usual.validator(it, case))
+    )
     best = {name: passages.passage(case) for name, case in cases.items()}
     routed = {}
     for group in passages.grouped(best, any_case):
@@ -74,7 +78,7 @@ def with_routes(fields: Fields, cases: Mapping[str, Case]) -> dict[str, Case]:
                 routes.append(sweep.route(name, fields[name]))
             others = [it for it in case.strategy.routes if it.name not in NOT_FOR_FIELDS]
             routes += map(_beyond_prose, others)
-            routed[name] = replace(case, strategy=replace(case.strategy, routes=routes))
+            routed[name] = replace(case, strategy=replace(strategy, routes=routes))
     return {name: routed[name] for name in cases}
 
 

@@ -26,7 +26,7 @@ class Clerk:
             evidence, _, asked = prompt.partition("\n\nQuestion:")
             answer = re.search("Proposed answer: (.*)", asked)[1]
             return "Yes" if all(it in evidence for it in answer.split("; ")) else "No"
-        return "unknown"
+        return "Yes" if prompt.startswith("1. ") else "unknown"
 
     def readings(self):
         return [it for it in self.prompts if "JSON" in it]

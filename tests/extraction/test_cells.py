@@ -74,6 +74,22 @@ def test_a_value_that_the_validator_refuses_is_a_guess_with_its_line(client, cle
     assert cell.evidence[0].text == "Owner: Holm"
 
 
+@pytest.mark.parametrize(("is_the_same", "value"), [("Yes", 500), ("No", None)])
+def test_a_number_that_answers_another_question_is_only_a_guess(client, clerk, is_the_same, value):
+    def reply(body):
+        prompt = body["messages"][-1]["content"]
+        if prompt.startswith("Text:"):
+            assert "total" not in prompt
+            return "What is the fine?"
+        return is_the_same if prompt.endswith("2. What is the fine?") else None
+
+    clerk.lies, clerk.on_request = {"total": "$500"}, reply
+    text = f"If the tenant keeps {'a dog, a cat, ' * 6}or any other beast, the fine is $500."
+    (cell,) = cells(client, TOTAL, text)
+    assert cell.value == value
+    assert value or "What is the fine?" in cell.reason
+
+
 def test_a_model_that_respells_a_date_does_not_choose_its_month(client, clerk):
     clerk.lies = {"date": "2024-03-04"}
     (cell,) = cells(client, DATE, "Date: 03/04/2024")
