@@ -28,7 +28,7 @@ def validate(candidate: Candidate, case: Case, verdict: Verdict) -> Verdict:
     text = case.library.text(View(case.library, proposal.lines).refs)
     prompt = Prompt(ASK_BACK, f"Text: {text}\n\nAnswer: {proposal.stated}\nQuestion:")
     said = case.models.write("validate", prompt, 24, until="?")
-    other = " ".join(said.split()).removeprefix("Question: ") + "?"
+    other = " ".join(said.partition("?")[0].split()).removeprefix("Question: ") + "?"
     chance = case.models.chance_of_yes("validate", Prompt(COMPARE, f"1. {case.topic}\n2. {other}"))
     # The model seldom says yes even to a fair rewording, so only a sure no counts.
     if chance is None or chance < 1 - SURE:
