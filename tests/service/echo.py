@@ -4,7 +4,7 @@ import threading
 import time
 
 from surefoot.errors import ModelUnavailable, SurefootError
-from surefoot.readers.wording import corrupt
+from surefoot.readers.messages import corrupt
 from surefoot.results import (
     Decision,
     Evidence,
