@@ -48,7 +48,7 @@ def copies_in(
 def _dittos(cells: list[str]) -> Copies | None:
     if _DITTO.isdisjoint(cells) or cells[0] in _DITTO:
         return None
-    heads = accumulate(range(len(cells)), lambda head, n: head if cells[n] in _DITTO else n)
+    heads = accumulate((0 if text in _DITTO else n for n, text in enumerate(cells)), max)
     return Copies("filled", "mild", {n: head for n, head in enumerate(heads) if n != head})
 
 
