@@ -206,6 +206,19 @@ def test_what_is_filled_in_stands_beside_its_printed_label(read_one):
     assert lines == ["Adults 2", "Payment Yearly", "Keys 3", "☐ Small ☒ Large"]
 
 
+@pytest.mark.parametrize("offset", [20, -11])
+def test_a_value_joins_the_caption_above_or_below_its_box(read_one, offset):
+    def form(canvas):
+        rows = {700: [("Town", ""), ("Post code", "LS1 4AB")], 655: [("Age", "41"), ("Cars", "")]}
+        for y, row in rows.items():
+            for x, (caption, value) in zip((60, 220), row, strict=True):
+                canvas.drawString(x, y + offset, caption)
+                canvas.acroForm.textfield(name=f"{x}{y}", value=value, x=x, y=y, height=16)
+
+    text = " ".join(said(read_one("a.pdf", drawn(form))))
+    assert "Post code: LS1 4AB" in text and "Age: 41" in text and text.count(":") == 2
+
+
 def test_fields_in_a_grid_keep_their_columns(read_one):
     rows = [["Tar", "4", "1"], ["Rope", "", "7"], ["Tea", "2", "5"]]
 

@@ -7,6 +7,8 @@ from surefoot.readers.runs import TICKS
 
 LABEL_WORDS = 12
 """Text typed after a longer line is a remark in the margin, and not the answer to a label."""
+CAPTION_ROOM = 7
+"""In points: the least gap between two boxes in which a caption fits."""
 
 
 def put_beside_label(words: list[Word], entry: Word, boxes: list[Word], *, is_typed: bool) -> bool:
@@ -21,6 +23,8 @@ def put_beside_label(words: list[Word], entry: Word, boxes: list[Word], *, is_ty
         for word in words
         if 0 < entry.top - word.middle < 2 * word.height and _overlap(word, entry) and not word.turn
     ]
+    if not (level or is_typed or _is_in_a_column(entry, boxes)):
+        return _join_caption(words, entry, above)
     if not (level or above):
         return False
     label = min(level or above, key=lambda word: _distance(word, entry))
@@ -37,6 +41,28 @@ def put_beside_label(words: list[Word], entry: Word, boxes: list[Word], *, is_ty
     # The order of drawing decides which block of text a word belongs to.
     words.insert(max(map(words.index, before or [label])) + bool(before), placed)
     words[:] = [word for word in words if word not in blanks]
+    return True
+
+
+def _is_in_a_column(entry: Word, boxes: list[Word]) -> bool:
+    """Whether another box lies right above or below, with no room for a caption between them."""
+    others = (it for it in boxes if it is not entry and _overlap(it, entry))
+    return any(max(it.top - entry.bottom, entry.top - it.bottom) < CAPTION_ROOM for it in others)
+
+
+def _join_caption(words: list[Word], entry: Word, above: list[Word]) -> bool:
+    """Adds the value to the caption above or below its box, whichever is nearer. On a line of
+    their own, the values of boxes side by side could not be told apart."""
+    below = [it for it in words if 0 < it.middle - entry.bottom < it.height and _overlap(it, entry)]
+    if not (above or below):
+        return False
+    last = min(above + below, key=lambda it: max(entry.top - it.middle, it.middle - entry.bottom))
+    line = (it for it in words if abs(it.middle - last.middle) < last.height / 2)
+    for word in sorted(line, key=lambda it: it.left):
+        if last.left < word.left < last.right + last.height:
+            last = word
+    joint = " " if last.text.endswith((":", "?", ".")) else ": "
+    words[words.index(last)] = last._replace(text=last.text + joint + entry.text)
     return True
 
 
