@@ -19,6 +19,7 @@ from graph.storage import (
     namespace,
     open_thread,
     reading_a_thread,
+    restart_thread,
 )
 from graph.tracing import tracing
 from graph.wiring import build
@@ -63,7 +64,7 @@ class GraphAgent:
                     if not thread:
                         raise
                     say(f"{one_line(task.question, 60)}: {damage} It starts afresh.")
-                    self.forget(thread)
+                    restart_thread(self._assembly.settings, thread)
                     log.clear()
                     return self._either_way(task, thread, watch, stop, log)
         except Exception as error:  # noqa: BLE001 - the cause goes to the result
