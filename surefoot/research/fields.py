@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from surefoot.errors import BadReply, RunOn
 from surefoot.models.session import Session
-from surefoot.research import asking_back, passages
+from surefoot.research import cell_checks, passages
 from surefoot.research.case import Case, Route, Strategy
 from surefoot.research.evidence import evidence_for
-from surefoot.research.judge import candidates
-from surefoot.research.log import Plan, Planned
+from surefoot.research.judge import Candidate, candidates
+from surefoot.research.log import Plan, Planned, Verdict
 from surefoot.research.routes import fill, skim, sweep
 from surefoot.results import Result
 from surefoot.results.fields import Field, Fields, FieldType
@@ -62,24 +63,27 @@ def with_routes(fields: Fields, cases: Mapping[str, Case]) -> dict[str, Case]:
     any_case = next(iter(cases.values()))
     if not can_fill(any_case.strategy):
         return dict(cases)
-    usual = any_case.strategy
-    strategy = replace(
-        usual, validator=lambda it, case: asking_back.validate(it, case, usual.validator(it, case))
-    )
     best = {name: passages.passage(case) for name, case in cases.items()}
     routed = {}
     for group in passages.grouped(best, any_case):
         lines = list(dict.fromkeys(ref for name in group for ref in best[name]))
         first = fill.Reading(lines, {name: fields[name] for name in group})
         for name in group:
-            case = cases[name]
-            routes = [fill.route(name, first)]
-            if case.task.effort == "high":
-                routes.append(sweep.route(name, fields[name]))
-            others = [it for it in case.strategy.routes if it.name not in NOT_FOR_FIELDS]
-            routes += map(_beyond_prose, others)
-            routed[name] = replace(case, strategy=replace(strategy, routes=routes))
+            routed[name] = replace(cases[name], strategy=_strategy(name, first, cases[name]))
     return {name: routed[name] for name in cases}
+
+
+def _strategy(name: str, first: fill.Reading, case: Case) -> Strategy:
+    usual, routes = case.strategy, [fill.route(name, first)]
+    if case.task.effort == "high":
+        routes.append(sweep.route(name, first.fields[name]))
+    routes += [_beyond_prose(it) for it in usual.routes if it.name not in NOT_FOR_FIELDS]
+
+    def validator(candidate: Candidate, now: Case) -> Verdict:
+        second = partial(fill.attempt, name, first.again, now)
+        return cell_checks.validate(candidate, now, usual.validator(candidate, now), second)
+
+    return replace(usual, routes=routes, validator=validator)
 
 
 def concluded(result: Result, case: Case) -> Result:

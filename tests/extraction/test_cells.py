@@ -1,12 +1,14 @@
 """What becomes a cell's value, and what never does."""
 
 import datetime
+import math
 from typing import Literal
 
 import pytest
 from pydantic import BaseModel, Field
 
 from surefoot import Attachment, SurefootError
+from tests.standins.ollama import Tokens
 
 DATE = {"date": {"type": "date", "question": "What is the date?"}}
 TOTAL = {"total": {"type": "number", "question": "What is the total?"}}
@@ -90,6 +92,16 @@ def test_a_number_that_answers_another_question_is_only_a_guess(client, clerk, i
     assert value or "What is the fine?" in cell.reason
 
 
+@pytest.mark.parametrize(
+    ("chance", "second", "value"), [(0.8, "Holm", "Holm"), (0.8, "Roos", None), (0.4, "Holm", None)]
+)
+def test_a_faint_yes_needs_a_second_reading(client, clerk, chance, second, value):
+    said = iter(["Holm", *[second] * 3])
+    vote = Tokens([("Yes", math.log(chance))])
+    clerk.on_request = lambda body: {"owner": next(said)} if body.get("format") else vote
+    assert cells(client, OWNER, "Owner: Holm\nTenant: Roos")[0].value == value
+
+
 def test_a_model_that_respells_a_date_does_not_choose_its_month(client, clerk):
     clerk.lies = {"date": "2024-03-04"}
     (cell,) = cells(client, DATE, "Date: 03/04/2024")
@@ -152,7 +164,7 @@ def test_a_choice_and_a_yes_take_two_readings(client, clerk):
 
     (row,) = client.extract(files("Use: Shop\nPets: yes"), Lease)
     assert (row["use"], row["pets"]) == ("Shop", True)
-    assert len(clerk.readings()) == 3
+    assert len(clerk.readings()) == 2
 
 
 def test_a_long_file_is_asked_only_its_likeliest_lines(client, clerk):

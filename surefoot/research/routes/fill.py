@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 import pydantic
@@ -50,6 +50,11 @@ class Reading:
     turn: int = 0
     _said: dict[str, Said] = field(default_factory=dict)
 
+    @cached_property
+    def again(self) -> "Reading":
+        """The same in other words, which its fields share too."""
+        return Reading(self.lines, self.fields, self.turn + 1)
+
     def said(self, name: str, case: Case) -> Said:
         if not self._said:
             sample, wording = divmod(self.turn, len(JOBS))
@@ -76,6 +81,8 @@ def route(name: str, first: Reading) -> Route:
         room = min(2 * passages.TOKENS, case.room)
         # A second opinion is on the lines of the first. So is a second try at a short file.
         if proposed and (case.wanted == "reading" or passages.whole(case)):
+            if turn == len(proposed) == case.share == 1:
+                return first.again
             lines = case.library.fit([*proposed[-1].proposal.lines, *proposed[-1].shown], room)
             return Reading(passages.whole(case) or lines, {name: asked}, turn)
         return Reading(lines, {name: asked})

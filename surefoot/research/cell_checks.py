@@ -1,17 +1,15 @@
-"""A further check of a number that a field takes from a sentence.
+"""A cell's validation: that of any answer, and two checks for where a small validator errs."""
 
-Shown a sentence with a period or a sum in it, a small validator says yes whatever the number
-measures. So the model is shown the sentence without the field's question, and writes the question
-that the number answers. If that is plainly another question, the number is another value.
-"""
+from collections.abc import Callable
 
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
 from surefoot.research.judge import Candidate
-from surefoot.research.log import Proposal, Reason, Verdict
+from surefoot.research.log import Attempt, Missed, Proposal, Proposed, Reason, Verdict, records
 from surefoot.research.routes.fill import SHORT_LINE
 from surefoot.research.validation import SURE
 from surefoot.sources.view import View
+from surefoot.values.equality import agree
 from surefoot.values.numbers import numbers_in
 
 ASK_BACK = "Write the short question that the text answers with the given words."
@@ -20,11 +18,36 @@ LONGEST_QUANTITY = 6
 """Words."""
 
 
-def validate(candidate: Candidate, case: Case, verdict: Verdict) -> Verdict:
-    """`verdict` is the usual validator's, which this can only make stricter."""
-    proposal = candidate.best
-    if verdict.reason or not _is_a_number_in_a_sentence(proposal, case):
+def validate(
+    candidate: Candidate, case: Case, verdict: Verdict, second: Callable[[], Proposed | Missed]
+) -> Verdict:
+    """`verdict` is the usual validator's. `second` reads the first passage again."""
+    if verdict.reason == Reason.UNSURE and verdict.chance:
+        verdict = _read_twice(candidate.best, verdict, second, case)
+    if verdict.reason or not _is_a_number_in_a_sentence(candidate.best, case):
         return verdict
+    return _asked_back(candidate.best, verdict, case)
+
+
+def _read_twice(
+    proposal: Proposal, verdict: Verdict, second: Callable[[], Proposed | Missed], case: Case
+) -> Verdict:
+    """A form seldom uses the question's words, so the validator's yes to a right value is often
+    faint. As for a derived answer, a faint yes is enough if two readings agree."""
+    # A later attempt may be that second reading itself.
+    is_first = [it.route for it in records(case.log, Attempt)] == ["fill"]
+    again = second() if is_first else None
+    other = again.proposal if isinstance(again, Proposed) else None
+    if not (other and other.basis and agree(other.answer, proposal.answer)):
+        return verdict
+    checks = ["the validator leans to yes beside the cited lines", "a second reading agrees"]
+    return Verdict(chance=verdict.chance, checks=checks)
+
+
+def _asked_back(proposal: Proposal, verdict: Verdict, case: Case) -> Verdict:
+    """Shown a sentence with a period or a sum in it, the validator says yes whatever the number
+    measures. So the model is shown the sentence without the field's question, and writes the
+    question that the number answers."""
     text = case.library.text(View(case.library, proposal.lines).refs)
     prompt = Prompt(ASK_BACK, f"Text: {text}\n\nAnswer: {proposal.stated}\nQuestion:")
     said = case.models.write("validate", prompt, 24, until="?")
