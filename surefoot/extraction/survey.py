@@ -21,17 +21,18 @@ MAX_CONDITIONS = 3
 SAMPLES = 3
 """Two of them must agree."""
 
+# Asked only whether it is about all of the documents or one, a 3B model mostly says one.
 SORTING = (
-    'The question is about a folder of documents. Reply with one word: "all" if it counts, lists,'
-    ' adds up or ranks the documents; "one" if it looks up a fact that one of them states.'
+    'The question is about a folder of documents. Say what its answer would be: "count of'
+    ' documents", "list of documents", "sum over documents", "top document" or "one fact".'
 )
 SORTED = (
-    ("How many are signed by Holm?", "all"),
-    ("How many days of leave does Holm get?", "one"),
-    ("Which firm services the lift?", "one"),
-    ("Which letters mention a flood?", "all"),
-    ("What is the total of order 17?", "one"),
-    ("What do the orders come to altogether?", "all"),
+    ("How many are signed by Holm?", "count of documents"),
+    ("How many days of leave does Holm get?", "one fact"),
+    ("Which letters mention a flood?", "list of documents"),
+    ("Which firm services the lift?", "one fact"),
+    ("What do the orders come to altogether?", "sum over documents"),
+    ("What is the total of order 17?", "one fact"),
 )
 FORM = """\
 The question is about a folder of documents. Plan it in JSON.
@@ -40,6 +41,7 @@ document with the highest or lowest.
 figure: the question that gets that figure from one document, or "".
 where: each condition on a document. ask is an open question to one document, and value is what \
 its answer is compared with."""
+# They name no kind of document, since a small model would copy it into its own questions.
 FORMS = (
     (
         "How many are shipped from Oslo?",
@@ -47,13 +49,13 @@ FORMS = (
         '"test":"is","value":"Oslo"}]}',
     ),
     (
-        "What do the parcels sent before 2020 weigh in all?",
-        '{"job":"total","figure":"What does the parcel weigh?","where":[{"ask":"On what date was it'
+        "What do those sent before 2020 weigh in all?",
+        '{"job":"total","figure":"What does it weigh?","where":[{"ask":"On what date was it'
         ' sent?","type":"date","test":"under","value":"2020"}]}',
     ),
     (
-        "Which leases allow pets?",
-        '{"job":"list","figure":"","where":[{"ask":"Does the lease allow pets?","type":"yes_no",'
+        "Which ones allow pets?",
+        '{"job":"list","figure":"","where":[{"ask":"Does it allow pets?","type":"yes_no",'
         '"test":"is","value":"yes"}]}',
     ),
 )
@@ -82,10 +84,10 @@ class Survey(BaseModel):
 
 def is_about_all(question: str, models: Session) -> bool:
     try:
-        said = models.write("plan", Prompt(SORTING, question, SORTED), 4)
+        said = models.write("plan", Prompt(SORTING, question, SORTED), 3)
     except (BadReply, RunOn):
         return False
-    return re.findall(r"\w+", said.lower())[:1] == ["all"]
+    return bool(re.match(r"\W*(?:count|list|sum|top)\b", said.lower()))
 
 
 def survey_for(question: str, models: Session) -> Survey | str:

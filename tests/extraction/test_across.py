@@ -15,7 +15,7 @@ WEIGHT = "What is its weight?"
 def plan(clerk):
     """Makes the model plan a question so. It reads a field from the line of its last word."""
 
-    def planned(job, *where, figure="", sort="all"):
+    def planned(job, *where, figure="", sort="count of documents"):
         def reply(body):
             prompt, schema = body["messages"][-1]["content"], body.get("format") or {}
             if body["messages"][0]["content"] == SORTING:
@@ -123,7 +123,7 @@ def test_the_time_is_told_before_any_file_is_read(client, plan, parcels):
 
 
 def test_a_fact_is_looked_up_as_ever(client, plan, parcels):
-    plan("count", FROM_OSLO, sort="one")
+    plan("count", FROM_OSLO, sort="one fact")
     operations = [it.operation for it in client.ask("Who sent it?", files=parcels).trace]
     assert "skim" in operations
     assert "each file" not in operations
