@@ -46,7 +46,9 @@ def _with_its_noun(item: str, text: str) -> Span | None:
     """ "12 horses" stands in "12 grey horses" and in "horses: 12", and not in "12 cows"."""
     number, noun = quantity(item) or (None, "")
     for found in numbers_in(text) if number and noun else ():
-        after = re.match(rf"(?:[ -][^\W\d]+){{0,{NOUN_WORDS}}}", text[found.end :])
+        # In "three (3) months", the noun comes after the bracket.
+        rest = re.sub(r"\A(?: \(\d+)?\)", "", text[found.end : found.end + 200])
+        after = re.match(rf"(?:[ -][^\W\d]+){{0,{NOUN_WORDS}}}", rest)
         following = terms(after[0] if after else "")
         is_counted = set(terms(noun)) & set(following or terms(text))
         if number and found.equals(number) and (is_counted or (found.unit and number.unit)):
