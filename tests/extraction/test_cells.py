@@ -56,6 +56,7 @@ def test_a_pydantic_model_gives_typed_rows_from_one_reading(client, clerk):
         (TOTAL, "99.00"),
         (TOTAL, "1.234"),
         (DATE, "May 4, 2021"),
+        ({"term": "How long does it last?"}, "3 years"),
         ({"goods": {"type": "list", "question": "Which goods?"}}, ["nails", "gold"]),
     ],
 )
@@ -64,7 +65,8 @@ def test_a_value_that_the_file_lacks_is_only_a_guess_however_the_validator_votes
 ):
     clerk.lies = dict.fromkeys(fields, lie)
     clerk.on_request = lambda body: None if body.get("format") else "Yes"
-    (cell,) = cells(client, fields, "Owner: Holm\nTotal: 1.234,56\nDate: May 3, 2021\nGoods: nails")
+    text = "Owner: Holm\nTotal: 1.234,56\nDate: May 3, 2021\nGoods: nails\n"
+    (cell,) = cells(client, fields, f"{text}Notice: three (3) months in any year")
     assert (cell.status, cell.value) == ("unsure", None)
     assert cell.guess
 
