@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.language import with_decimal_mark
+from surefoot.readers.messages import failures_named as failures_named
 from surefoot.readers.perception import Perception
-from surefoot.readers.wording import failures_named as failures_named
 from surefoot.results import Attachment
 from surefoot.sources.source import Source
 
@@ -61,6 +61,11 @@ _DISGUISES = {
 def can_read(name: str) -> bool:
     """Whether the ending is listed. `read` also takes any other file that is plainly text."""
     return _ending(name) in _READERS or is_archive(name)
+
+
+def reader_of(name: str) -> str:
+    """The module that reads files with this ending, such as `pdf.document`."""
+    return _READERS.get(_ending(name), _UNLISTED).partition(":")[0]
 
 
 def is_archive(name: str) -> bool:

@@ -17,12 +17,12 @@ from surefoot.readers.formats import can_read
 from surefoot.readers.parsed import Parsed, read_once
 from surefoot.readers.perception import Perception
 from surefoot.results import Attachment
-from surefoot.sources.source import Source
-from surefoot.tables.gathering import NOT_READ
+from surefoot.sources.source import Source, Unread
 
 MAX_FOLDER_FILES = 10_000
 MAX_FOLDER_BYTES = MAX_FILE_BYTES
 NOTES_PER_ENDING = 3
+ON_THEIR_OWN = "Pictures and recordings are read only when they are named on their own."
 
 
 @dataclass(frozen=True)
@@ -64,17 +64,23 @@ def entries_of(paths: Iterable[Path]) -> list[Entry]:
 
 def loaded(entries: Sequence[Entry]) -> Iterator[Attachment]:
     wanted = [it.path for it in entries if it.in_folder and not it.trouble]
-    if len(wanted) > MAX_FOLDER_FILES or sum(map(_size, wanted)) > MAX_FOLDER_BYTES:
+    size = sum(map(_size, wanted))
+    if len(wanted) > MAX_FOLDER_FILES or size > MAX_FOLDER_BYTES:
         raise UnreadableFile(
             f"The folder is over the limit of {MAX_FOLDER_FILES:,} files or"
             f" {MAX_FOLDER_BYTES // 10**6} MB. Add it to the corpus with: surefoot index FOLDER"
         )
+    # A question that is put to each file reads the pictures too, so they come along if they fit.
+    pictures = {it.path for it in entries if it.trouble == ON_THEIR_OWN and _is_picture(it.path)}
+    if size + sum(map(_size, pictures)) > MAX_FOLDER_BYTES:
+        pictures = set()
     for entry in entries:
         if not entry.in_folder:
             yield load_attachment(Path(entry.path))
             continue
         try:
-            data = b"" if entry.trouble else load_attachment(Path(entry.path)).data
+            is_left = entry.trouble and entry.path not in pictures
+            data = b"" if is_left else load_attachment(Path(entry.path)).data
             yield FolderFile(entry.name, data, entry.trouble)
         except UnreadableFile as error:
             yield FolderFile(entry.name, b"", str(error))
@@ -83,9 +89,10 @@ def loaded(entries: Sequence[Entry]) -> Iterator[Attachment]:
 def read_all(
     files: Iterable[Attachment], perception: Perception, parsed: Parsed | None = None
 ) -> tuple[list[Source], list[str]]:
-    """The sources, and notes on the files of a folder that were not read."""
+    """The sources, and notes on the files of a folder that were not read. The first source's
+    `unread` names those files too."""
     sources: list[Source] = []
-    unread: dict[str, list[str]] = {}
+    unread: dict[str, list[Unread]] = {}
     names: Counter[str] = Counter()
     for file in perception.stop.watch(dict.fromkeys(files)):
         names[file.name] += 1
@@ -97,7 +104,7 @@ def read_all(
             if not isinstance(file, FolderFile):
                 raise
             ending = "/" if file.name.endswith("/") else PurePosixPath(file.name).suffix.lower()
-            unread.setdefault(ending, []).append(f"{NOT_READ}{error}")
+            unread.setdefault(ending, []).append(Unread(name=file.name, message=str(error)))
             continue
         if (copy := names[file.name]) > 1:
             origins = [f"{copy}/{it.origin or it.title}" for it in found]
@@ -107,17 +114,24 @@ def read_all(
         sources += found
     notes = []
     for ending, causes in unread.items():
-        notes += causes[:NOTES_PER_ENDING]
+        notes += [f"Not read: {it.message}" for it in causes[:NOTES_PER_ENDING]]
         if (more := len(causes) - NOTES_PER_ENDING) > 0:
-            notes.append(f"{NOT_READ}{more:,} more like it ({ending or 'no ending'}).")
+            notes.append(f"Not read: {more:,} more like it ({ending or 'no ending'}).")
+    if sources and unread:
+        missed = [*sources[0].unread, *(it for causes in unread.values() for it in causes)]
+        sources[0] = sources[0].model_copy(update={"unread": missed})
     return sources, notes
 
 
 def _why_not(path: str) -> str:
     kind = guess_type(PurePosixPath(path).name)[0] or ""
     if kind.startswith(("image/", "audio/", "video/")) and not path.endswith((".ts", ".svg")):
-        return "Pictures and recordings are read only when they are named on their own."
+        return ON_THEIR_OWN
     return "" if can_read(path) else "No reader takes this type of file."
+
+
+def _is_picture(path: str) -> bool:
+    return (guess_type(PurePosixPath(path).name)[0] or "").startswith("image/")
 
 
 def _size(path: str) -> int:

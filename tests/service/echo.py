@@ -4,7 +4,19 @@ import threading
 import time
 
 from surefoot.errors import ModelUnavailable, SurefootError
-from surefoot.results import Decision, Evidence, Exchange, Result, Score, SourceRow, Step, Usage
+from surefoot.readers.messages import corrupt
+from surefoot.results import (
+    Decision,
+    Evidence,
+    Exchange,
+    Place,
+    Reading,
+    Result,
+    Score,
+    SourceRow,
+    Step,
+    Usage,
+)
 
 _SCORE = Score(operation="answer", total=0.4, gain=0.3, cost=0.01, lookahead=0.11)
 PLAN = Step(node="plan", operation="plan", summary="Looking for a city", cost=2)
@@ -21,7 +33,7 @@ class Echo:
 
     def __init__(self):
         self.tasks, self.threads, self.stopped, self.batches = [], [], [], 0
-        self.follow_ups = []
+        self.follow_ups, self.fills = [], []
         self.go = threading.Event()
 
     def answer(self, task, *, thread=None, watch=None, stop=None):
@@ -39,6 +51,14 @@ class Echo:
             self.go.wait()
         watch(READ)
         return _result(task)
+
+    def fill(self, task, *, thread=None, watch=None, stop=None):
+        """A file has lines such as `total: 5` or `total: maybe 5`, and may start with `wait`."""
+        self.fills.append(task)
+        text = task.file.data.decode()
+        if text.startswith("wait"):
+            self._wait(stop)
+        return {name: _cell(name, task.file.name, text.splitlines()) for name in task.fields}
 
     def whole_question(self, follow_up, earlier, *, stop=None):
         """ "and X" is the last question with X for its last word."""
@@ -69,6 +89,8 @@ def _result(task):
     verb, _, cause = question.partition(" ")
     if question in {f"fail {name}" for name in ("model", "model_down", "service", "file", "bug")}:
         return Result(status="failed", cause=cause, reason=f"It broke: {cause} \ud800")
+    if bad := [file.name for file in task.files if file.name.startswith("bad")]:
+        return Result.failure(corrupt(bad[0]))
     if verb == "abstain":
         return Result(
             status="abstained",
@@ -100,9 +122,27 @@ def _result(task):
     )
 
 
+def _cell(name, file, lines):
+    line = next((it for it in lines if it.startswith(f"{name}: ")), "")
+    value = line.removeprefix(f"{name}: ")
+    if not line:
+        return Result(status="abstained", cause="no_evidence", reason="Not stated.")
+    if value.startswith("maybe "):
+        return Result(status="abstained", cause="unsure", reason="Odd.", best_guess=value[6:])
+    marks = [(len(line) - len(value), len(line))]
+    cited = Evidence(text=line, locator=file, marks=marks, place=Place(file=file))
+    return Result(status="answered", answer=value, basis="quoted", evidence=[cited])
+
+
 def _total(locale):
     if not locale:
-        return Result(status="abstained", cause="ambiguous", reason='"1.200" can be read two ways.')
+        return Result(
+            status="abstained",
+            cause="ambiguous",
+            reason="'1.200' can be 1.2 or 1200."
+            " Give --locale en_US for 1.2, or --locale de_DE for 1200.",
+            readings=[Reading(label="1.2", locale="en_US"), Reading(label="1200", locale="de_DE")],
+        )
     cells = {"Region": "<b>North</b>", "Amount": "1.200"}
     rows = [SourceRow(file="may.xlsx", sheet="Sales", row=n, cells=cells) for n in range(2, 51)]
     return Result(

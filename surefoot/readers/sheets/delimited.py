@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from surefoot.errors import UnreadableFile
+from surefoot.readers.messages import listed
 from surefoot.readers.perception import Perception
 from surefoot.readers.sheets.grid import Grid, blocks_of
 from surefoot.readers.sheets.outline import Outline
 from surefoot.readers.spans import check_size
 from surefoot.readers.text.plain import decode, unfenced
-from surefoot.readers.wording import listed
 from surefoot.results import Attachment
 from surefoot.sources.source import Cell, Source, Table
 
@@ -21,6 +21,7 @@ SEPARATORS = "\t;,|"
 SAMPLE_LINES = 200
 
 _SHARED_CELLS = 200_000
+_CHECKED_ROWS = 1000
 _INDENT = re.compile(r'\n"?[ \xa0\u3000]{2}')
 _GUARDED = re.compile(r'="[^"]*"')
 """Exports write `="00124"` so that Excel keeps the zeros."""
@@ -41,7 +42,6 @@ def read_delimited(attachment: Attachment, perception: Perception) -> list[Sourc
         check_size(len(lines), text.count(separator) // len(lines) + 1, name)
     is_guarded, is_indented = '="' in text, bool(_INDENT.search(text))
     rows: list[list[Cell]] = []
-    lengths: list[int] = []
     outline, known, width = Outline(), dict[str, str](), 0
     for line, record in perception.stop.watch(_records(lines, separator, name)):
         if is_indented and record:
@@ -54,11 +54,12 @@ def read_delimited(attachment: Attachment, perception: Perception) -> list[Sourc
         # Equal cells share one string, which is most of what a long table takes.
         known = known if len(known) < _SHARED_CELLS else {}
         rows.append([*map(known.setdefault, cells, cells)])
-        lengths.append(len(record))
-        width = max(width, len(record))
-        check_size(len(rows), width, name)
+        if len(record) > width or not len(rows) % _CHECKED_ROWS:
+            check_size(len(rows), width := max(width, len(record)), name)
     del text, lines
-    for row in rows:
+    check_size(len(rows), width, name)
+    lengths = list(map(len, rows))
+    for row in rows if min(lengths, default=0) < width else ():
         row += [""] * (width - len(row))
     grid = Grid(rows, separator=separator, outline=outline)
     source = Source(title=name, blocks=blocks_of(grid), notes=notes)
@@ -100,7 +101,7 @@ def _note_ragged_rows(table: Table, records: list[list[Cell]], sizes: list[int])
 
 
 def _separator(lines: list[str], name: str) -> str:
-    """The one that cuts the most lines into equally many cells."""
+    """The separator that cuts the most lines into equally many cells."""
     usual = "," if name.lower().endswith(".csv") else "\t"
     scores: dict[str, int] = {}
     for separator in SEPARATORS:
@@ -116,7 +117,7 @@ def _separator(lines: list[str], name: str) -> str:
 
 
 def _records(lines: list[str], separator: str, name: str) -> Iterator[tuple[str, list[str]]]:
-    """Each with its first line."""
+    """Yields each record with its first line, as written."""
     widths: deque[int] = deque(maxlen=SAMPLE_LINES)
     start = 0
     while start < len(lines):

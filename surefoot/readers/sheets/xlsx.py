@@ -20,8 +20,8 @@ from surefoot.readers.package import (
     value_of,
 )
 from surefoot.readers.runs import Run, marked
-from surefoot.readers.sheets.colours import is_struck, styles_of
 from surefoot.readers.sheets.marks import Marks
+from surefoot.readers.sheets.styles import is_struck, styles_of
 from surefoot.readers.spans import MAX_CELLS, check_size
 
 _ADDRESS = re.compile(rb"""\br=["']([A-Z]{1,3})(\d+)""")
@@ -147,7 +147,7 @@ class XlsxMarks:
             if not (address := _ADDRESS.search(attributes)):
                 continue
             cell = int(address[2]) - 1, _column(address[1])
-            if formula.count(address[1]) > 1:
+            if formula.count(address[1]) > 1 or formula.startswith(b"SUBTOTAL"):
                 marks.outline.add_formula(*cell, formula.decode())
             if placeholders or not is_stored:
                 marks.formulas[cell] = f"={html.unescape(formula.decode()) or '(shared formula)'}"
