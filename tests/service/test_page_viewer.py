@@ -76,7 +76,7 @@ def test_each_input_of_a_formula_opens_its_own_cell(visit_agent):
     page = visit_agent(
         Outline=plan("number"),
         Calculation=steps | {"figures": ["net_income_2025", "total_revenue_2025"]},
-        Steps={"steps": ["whole = total_revenue_2025", "answer = 1 / (whole / net_income_2025)"]},
+        Steps=steps,
         Pick=lambda seen: {"pick": seen.schema["properties"]["pick"]["enum"][0]},
         Confirm=yes(1),
     )
