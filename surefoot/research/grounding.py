@@ -21,6 +21,7 @@ from surefoot.values.quoting import in_another_unit, locate
 from surefoot.values.terms import fold, terms
 
 MAX_DERIVED_WORDS = 12
+_ENGLISH = re.compile(r"(?i)\b(?:the|of|and|is|which|what|who|how)\b")
 SPELL_OUT = "Write the words in full, with no abbreviation. Reply with them alone."
 
 
@@ -183,7 +184,7 @@ def _derived(said: str, cited: list[LineRef], case: Case) -> Proposal:
         )
     if not cited and not case.stands_alone:
         return _refused(proposal, "It is in no line, and no line is cited that it follows from.")
-    if cited and not is_choice(answer, case) and not _scripts(answer) <= _scripts(premises):
+    if cited and not is_choice(answer, case) and _is_translated(answer, premises):
         return _refused(proposal, "It is not in the language of its source.")
     return _refused(proposal, fault) if (fault := _misfit(answer, case)) else proposal
 
@@ -193,6 +194,13 @@ def _misfit(answer: str, case: Case) -> str:
     if case.plan.kind == "yes_no" and not is_choice(answer, case):
         return "A yes or a no is asked for."
     return ""
+
+
+def _is_translated(answer: str, premises: str) -> bool:
+    """A model slips into English. Where the premises are not English, their own words must do."""
+    if _ENGLISH.search(premises):
+        return not _scripts(answer) <= _scripts(premises)
+    return not set(terms(answer)) <= set(terms(premises))
 
 
 def _scripts(text: str) -> set[str]:

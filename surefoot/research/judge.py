@@ -117,6 +117,9 @@ def _confirms(other: Proposal, proposal: Proposal) -> bool:
 
 
 def _among(candidate: Candidate, standing: list[Candidate]) -> Candidate:
+    # One reading's own words, which may be a paraphrase, do not stand against the source's.
+    if candidate.best.basis in ("quoted", "perceived"):
+        standing = [it for it in standing if it.best.basis != "derived" or it.opinions > 1]
     rivals = [
         it
         for it in standing

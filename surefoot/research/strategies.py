@@ -17,6 +17,7 @@ from surefoot.research.routes import (
     program,
     query,
     query_form,
+    quote,
     read,
     reword,
     search,
@@ -28,6 +29,7 @@ from surefoot.settings import Role
 
 ROUTES = (
     skim.ROUTE,
+    quote.ROUTE,
     figures.ROUTE,
     query.ROUTE,
     query_form.ROUTE,

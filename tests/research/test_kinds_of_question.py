@@ -2,13 +2,14 @@
 
 from io import BytesIO
 
+import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from surefoot.results import Attachment, Task
 from tests.standins.agent import answer, scripted, task
-from tests.standins.brains import Seen, faithful, plan, query_form, script, yes
+from tests.standins.brains import Seen, discerning, faithful, plan, query_form, script, yes
 from tests.standins.scholar import reading
 
 LOADS = Attachment(
@@ -71,9 +72,17 @@ def test_a_question_about_a_picture_that_was_not_read_abstains():
     assert (result.answer, result.cause) == (None, "beyond_model")
 
 
-def test_an_answer_in_another_script_than_its_source_is_refused():
-    brain = script(Skim="Столица Лима.\nAnswer: Lima", Read="Столица Лима.\nAnswer: Lima")
-    assert answer(brain, task("Какая столица?", "Столица Лима.")).cause == "ungrounded"
+@pytest.mark.parametrize(
+    ("question", "text", "own"),
+    [
+        ("Где собирается комитет?", "Комитет собирается в Шотландии.", "Шотландии"),
+        ("¿Dónde se reúne el comité?", "El comité se reúne en Escocia.", "Escocia"),
+    ],
+)
+def test_an_answer_is_in_the_language_of_its_source(question, text, own):
+    translated = {"Skim": "Answer: Scotland", "Read": "Answer: Scotland", "Check": discerning}
+    assert answer(script(**translated), task(question, text)).cause == "ungrounded"
+    assert answer(script(**translated, Copied={"answer": own}), task(question, text)).answer == own
 
 
 def test_no_prompt_lists_all_the_files_of_a_large_folder():

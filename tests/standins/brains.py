@@ -46,7 +46,7 @@ class Seen:
             int(n): t for n, t in re.findall(r"^\[(\d+)\] (?:… )?(.*)", self.text, re.MULTILINE)
         }
         self.evidence = self.text.rpartition("Question: ")[0]
-        if self.job in ("Skim", "Read", "Query"):
+        if self.job in ("Skim", "Read", "Query", "Copied"):
             shown = [t for t in self.evidence.splitlines() if t and not t.startswith("# ")]
             self.lines = dict(enumerate(shown, 1))
         self.proposed = self.text.partition("\nProposed answer: ")[2].partition("\n")[0]
@@ -102,6 +102,8 @@ def saying(seen, answer, lines=()):
             return "research"
         case "Varies" | "Remembers":
             return yes(1)
+        case "Copied":
+            return {"answer": answer or "unknown"}
         case "Quotation":
             return {"answer": answer or "unknown", "lines": list(lines)}
         case "Skim" | "Read":
