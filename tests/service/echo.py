@@ -40,6 +40,9 @@ class Echo:
         watch(READ)
         return _result(task)
 
+    def fill(self, task, *, thread=None, watch=None, stop=None):
+        return dict.fromkeys(task.fields, Result(status="abstained", cause="no_evidence"))
+
     def whole_question(self, follow_up, earlier, *, stop=None):
         """ "and X" is the last question with X for its last word."""
         self.follow_ups.append((follow_up, list(earlier)))

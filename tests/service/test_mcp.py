@@ -47,7 +47,8 @@ def test_a_real_client_searches_and_asks_over_stdio(settings, tmp_path):
 
     async def talk():
         async with Client(server, read_timeout_seconds=60) as client:
-            assert [tool.name for tool in (await client.list_tools()).tools] == ["ask", "search"]
+            tools = (await client.list_tools()).tools
+            assert [tool.name for tool in tools] == ["ask", "search", "extract"]
             empty = await client.call_tool("search", {"query": "ibex"})
             assert empty.is_error
             assert "surefoot index" in empty.content[0].text
