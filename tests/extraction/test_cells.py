@@ -164,6 +164,7 @@ def test_a_choice_and_a_yes_take_two_readings(client, clerk):
         use: Literal["Home", "Shop"] = Field(description="What is it used as?")
         pets: bool = Field(description="Are pets allowed?")
 
+    clerk.lies = {"use": "SHOP", "pets": True}
     (row,) = client.extract(files("Use: Shop\nPets: yes"), Lease)
     assert (row["use"], row["pets"]) == ("Shop", True)
     assert len(clerk.readings()) == 2

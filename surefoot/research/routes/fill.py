@@ -201,9 +201,13 @@ def _schema(fields: tuple[tuple[str, Field], ...]) -> type[BaseModel]:
 def _shape(asked: Field) -> Any:
     text = Annotated[str, BeforeValidator(_text)]
     if asked.type == "list":
-        return list[text]
+        return Annotated[
+            list[text], BeforeValidator(lambda it: [it] if isinstance(it, str) else it)
+        ]
     options = ("yes", "no") if asked.type == "yes_no" else asked.options
-    return Annotated[Literal[options], BeforeValidator(_text)] if options else text
+    spelt = {it.casefold(): it for it in options}
+    any_case = BeforeValidator(lambda it: spelt.get(str(_text(it)).casefold(), it))
+    return Annotated[Literal[options], any_case] if options else text
 
 
 def _text(value: object) -> object:
