@@ -77,7 +77,7 @@ def _inside(root: str, ours: Collection[Path]) -> list[Listed]:
     ]
     left_out = [it for it in listing.skipped if Path(it[0]).is_symlink() or Path(it[0]).is_file()]
     return [
-        Listed(cited_name(path, root), path, why)
+        Listed(cited_name(path, root), path, why.replace("To index it", "To read it"))
         for path, why in sorted([*files, *left_out, *listing.closed])
         if not is_hidden(path.replace(os.sep, "/")) and not _is_litter(path)
     ]
