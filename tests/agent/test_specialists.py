@@ -11,7 +11,7 @@ from graph.agent import open_agent
 from surefoot.errors import UsageError
 from surefoot.models import specialists
 from surefoot.models.specialists import Extract
-from surefoot.models.spelling import BLANK, spelt_out
+from surefoot.models.unknown_characters import BLANK, spelt_out
 from surefoot.results import Attachment, Document, Task
 from surefoot.settings import Settings
 from tests.standins.agent import ROOT, operations, scripted, surefoot, task
@@ -125,7 +125,7 @@ def test_with_a_chat_model_the_cheap_operations_go_first_and_it_still_validates(
     with scripted(faithful, specialists=True) as (agent, server):
         result = agent.answer(task(PERU, LIMA))
         assert operations(result)[2:] == ["rerank", "extract", "check", "validate"]
-        assert (result.answer, result.usage.calls) == ("Lima", 3)
+        assert (result.answer, result.usage.calls) == ("Lima", 2)
         server.brain = script(Check=yes(0))
         assert agent.answer(task(PERU, LIMA)).answer is None
 

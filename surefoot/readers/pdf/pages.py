@@ -2,7 +2,8 @@
 
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import pairwise
@@ -13,18 +14,18 @@ from pypdfium2 import raw
 
 from surefoot.errors import UnreadableFile
 from surefoot.readers.package import encrypted
-from surefoot.readers.pdf.covers import Area, Covers, matrix_of
-from surefoot.readers.pdf.filling import put_beside_label
+from surefoot.readers.pdf.forms import put_beside_label
 from surefoot.readers.pdf.geometry import Rule, Word
+from surefoot.readers.pdf.hidden_text import Area, Covers, matrix_of
 from surefoot.readers.pdf.strikes import with_strikes
 from surefoot.readers.pdf.words import Characters
 from surefoot.readers.runs import TICKS
 from surefoot.results import Attachment
 
 RENDERED_PIXELS = 2000
-"""Along the longer side: about 180 dpi for A4."""
+"""The pixels along a drawn page's longer side: about 180 dpi for A4."""
 MAX_PATHS = 20_000
-"""A page with more is a map or a plot, and is not searched for ruled tables."""
+"""A page with more lines is a map or a plot, and is not searched for ruled tables."""
 MAX_ENTRIES = 1000
 """Further entries on one page are listed after it, and not placed beside their labels."""
 
@@ -90,6 +91,12 @@ class Pdf:
                 return _PageReader(page, self._form).read(self._document)
             finally:
                 page.close()
+
+    @contextmanager
+    def opened(self, index: int) -> Iterator[pdfium.PdfPage]:
+        """PDFium's own page. The lock is held for as long as it is open."""
+        with _LOCK, closing(self._document[index]) as page:
+            yield page
 
     def png(self, index: int) -> bytes:
         with _LOCK:
