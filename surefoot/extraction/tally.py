@@ -65,7 +65,7 @@ class Query:
     def run(self, rows: Sequence[FileRow]) -> Tally:
         with closing(sqlite3.connect(":memory:")) as db:
             db.create_function("names", 2, _names, deterministic=True)
-            db.create_aggregate("exact_sum", 1, _ExactSum)
+            db.create_aggregate("exact_sum", 1, _ExactSum)  # type: ignore[arg-type]
             db.execute(f"CREATE TABLE files (file, {', '.join(self.fields)})")
             db.executemany(
                 f"INSERT INTO files VALUES (?{', ?' * len(self.fields)})",

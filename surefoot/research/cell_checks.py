@@ -15,18 +15,18 @@ from surefoot.values.numbers import numbers_in
 ASK_BACK = "Write the short question that the text answers with the given words."
 COMPARE = "Do the two questions ask for the same thing? Reply Yes or No."
 LONGEST_QUANTITY = 6
-"""Words."""
+SHORTEST_SENTENCE = 9
+"""Both in words."""
 
 
 def validate(
     candidate: Candidate, case: Case, verdict: Verdict, second: Callable[[], Proposed | Missed]
 ) -> Verdict:
     """`verdict` is the usual validator's. `second` reads the first passage again."""
-    if verdict.reason == Reason.UNSURE and verdict.chance:
-        verdict = _read_twice(candidate.best, verdict, second, case)
-    if verdict.reason or not _is_a_number_in_a_sentence(candidate.best, case):
-        return verdict
-    return _asked_back(candidate.best, verdict, case)
+    if _is_a_number_in_a_sentence(candidate.best, case):
+        return verdict if verdict.reason else _asked_back(candidate.best, verdict, case)
+    is_faint = verdict.reason == Reason.UNSURE and verdict.chance
+    return _read_twice(candidate.best, verdict, second, case) if is_faint else verdict
 
 
 def _read_twice(
@@ -68,5 +68,10 @@ def _is_a_number_in_a_sentence(proposal: Proposal, case: Case) -> bool:
     first = next(numbers_in(proposal.stated), None)
     is_quantity = first and not first.start and len(proposal.stated.split()) <= LONGEST_QUANTITY
     lines = list(map(case.library.line, proposal.lines))
-    in_a_sentence = any(it.kind == "text" and len(it.text) >= SHORT_LINE for it in lines)
+    in_a_sentence = any(it.kind == "text" and _is_a_sentence(it.text) for it in lines)
     return bool(case.kind == "number" or is_quantity) and in_a_sentence
+
+
+def _is_a_sentence(text: str) -> bool:
+    """Some scripts have no spaces, so a long line counts too."""
+    return sum(map(str.isalpha, text.split())) >= SHORTEST_SENTENCE or len(text) >= SHORT_LINE
