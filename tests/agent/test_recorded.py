@@ -17,6 +17,7 @@ from surefoot.models.connect import connect
 from surefoot.research.strategies import chat_strategy
 from surefoot.results import Attachment, Task
 from surefoot.settings import Role, Settings
+from tests.research.test_figures import REPORT
 from tests.standins.agent import task
 from tests.standins.recorded import Recorded
 
@@ -51,6 +52,7 @@ def agent(settings):
         (task("Who opened it? Give only the surname.", OBSERVATORY[0]), "Varga", "quoted"),
         (task("For how many years did the first dome stand?", OBSERVATORY[0]), "46", "computed"),
         (Task("How many kg do the apple trees give?", files=(ORCHARD,)), "275", "computed"),
+        (Task("Which tree gives the least?", files=(ORCHARD,)), "Q1", "computed"),
         (Task("Ola has 7 dimes and 3 nickels. How many cents is that?"), "85", "computed"),
         (Task("Which of these is a fruit? Leek, plum, kale."), "plum", "derived"),
     ],
@@ -74,7 +76,9 @@ def test_it_abstains(agent, asked):
     assert result.status == "abstained", result.answer or result.reason
 
 
-def test_attempts_that_go_wrong_in_different_ways_give_no_wrong_answer(agent):
-    result = agent.answer(Task("Which tree gives the least?", files=(ORCHARD,)))
-    proposed = {step.summary for step in result.trace if step.summary.startswith("proposes")}
-    assert len(proposed) > 2 and result.status != "failed" and result.answer in (None, "Q1")
+def test_a_figure_comes_from_its_statement_in_the_asked_scale(agent):
+    question = "How much did the harbour owe its suppliers in 2020, in millions?"
+    result = agent.answer(Task(question, files=(REPORT,)))
+    assert result.status != "failed" and result.answer in (None, "15.5")
+    ratio = "What is 2021's cost of dredging divided by 2021's harbour dues?"
+    assert agent.answer(Task(ratio, files=(REPORT,))).answer == "0.125"

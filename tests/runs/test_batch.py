@@ -43,7 +43,7 @@ def rig(settings):
             return [row.result.answer or row.result.status for row in batch.rows()]
 
         def planned():
-            return [Seen(b).question[23:-1] for b in server.requests if Seen(b).job == "Outline"]
+            return [Seen(b).text[23:-1] for b in server.requests if Seen(b).job == "Outline"]
 
         yield SimpleNamespace(run=run, planned=planned, server=server, agent=agent)
 

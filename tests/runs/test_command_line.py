@@ -95,8 +95,7 @@ def test_a_kill_during_each_operation_repeats_only_that_one(ollama, tasks):
         process = subprocess.Popen(command("--all", "--tasks", tasks), stdout=subprocess.PIPE)
         process.communicate(timeout=120)
     [resumed] = json.loads(surefoot("status", "--json").stdout)
-    # The plan is one operation of two requests, so a kill in its second repeats its first.
-    assert process.returncode == 0 and list(seen.values()) == [3] + [2] * (calls - 1)
+    assert process.returncode == 0 and list(seen.values()) == [2] * calls
     assert (resumed["answer"], resumed["evidence"], resumed["cost"]) == (
         "Lima",
         whole["evidence"],

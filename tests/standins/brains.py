@@ -5,6 +5,7 @@ import math
 import random
 import re
 
+from surefoot.extraction import survey
 from surefoot.research import planning, reasoning, validation
 from surefoot.research.routes import guess, program, query, read, reword, skim
 from tests.standins.ollama import Tokens
@@ -14,6 +15,7 @@ _BY_SYSTEM = {
     validation.STRICT: "Check",
     validation.VARIES.system: "Varies",
     validation.REMEMBERS.system: "Remembers",
+    survey.SORTING: "FolderSorting",
     planning.SORTING: "Sorting",
     program.INSTRUCTIONS: "Program",
     reasoning.SYSTEM: "Read",
@@ -100,6 +102,8 @@ def saying(seen, answer, lines=()):
             return form("")
         case "Sorting":
             return "research"
+        case "FolderSorting":
+            return "fact"
         case "Varies" | "Remembers":
             return yes(1)
         case "Copied":

@@ -9,6 +9,7 @@ from surefoot.research.grounding import is_choice, proposing
 from surefoot.research.log import AnyAttempt, Proposed, records
 from surefoot.research.routes import skim
 from surefoot.values.equality import quantity
+from surefoot.values.terms import terms
 
 INSTRUCTIONS = (
     'Copy the few words of the text that answer the question, untranslated, or "unknown". The text'
@@ -43,7 +44,15 @@ def run(case: Case, _: int) -> AnyAttempt:
     view = case.view(skim.TOKENS)
     text = f"{view.text(numbered=False)}\n\nQuestion: {case.task.question}"
     said = case.models.ask("research", Prompt(INSTRUCTIONS, text, EXAMPLES), Copied, 80).value
-    return proposing(said.answer, [], view, case)
+    return proposing(_as_written(said.answer, view.text(numbered=False)), [], view, case)
+
+
+def _as_written(said: str, text: str) -> str:
+    """A model changes a word's ending to suit the question."""
+    wanted, size, words = terms(said), len(said.split()), text.split()
+    spans = (" ".join(words[n : n + size]).strip(".,;:") for n in range(len(words)))
+    is_copied = said in text or not wanted
+    return said if is_copied else next((it for it in spans if terms(it) == wanted), said)
 
 
 ROUTE = Route("quote", "candidate", 0.8, 1, applies, lambda _: cost_of(skim.TOKENS + 100, 15), run)
