@@ -171,9 +171,10 @@ def test_a_sheet_that_an_earlier_release_indexed_is_read_again(tmp_path, index, 
     (folder / "a.csv").write_text("shop,amount\nCoast,3\n  Quay,1\n  Mill,2\nKiln,7\n")
     index(folder)
     with closing(sqlite3.connect(database_path(settings, None))) as db, db:
-        db.execute("UPDATE sources SET json = json_remove(json, '$.blocks[0].levels')")
+        db.execute("UPDATE sources SET key = x'00', json = json_remove(json, '$.blocks[0].levels')")
         db.execute("UPDATE typed_files SET format = 1")
         db.execute("UPDATE files SET has_columns = 1")
+        db.execute("PRAGMA user_version = 2")
     for _ in range(2):
         assert ask(question="What is the total amount of every shop?", corpus=True).answer == "10"
         index(folder)
