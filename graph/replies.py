@@ -28,7 +28,8 @@ class ReplyStore:
     def put(self, key: str, reply: Completion) -> None:
         # A lone surrogate has no form in JSON. Such a reply is only asked for again.
         with suppress(ValueError):
-            self._store.put(self._namespace, key, {"reply": _COMPLETION.dump_json(reply).decode()})
+            stored = _COMPLETION.dump_json(reply, warnings=False).decode()
+            self._store.put(self._namespace, key, {"reply": stored})
 
 
 class Replaying:

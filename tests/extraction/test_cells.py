@@ -71,6 +71,12 @@ def test_a_value_that_the_file_lacks_is_only_a_guess_however_the_validator_votes
     assert cell.guess
 
 
+def test_a_remark_that_the_file_does_not_say_is_no_guess(client, clerk):
+    clerk.lies = {"owner": "The owner is not explicitly stated in the provided material."}
+    (cell,) = cells(client, OWNER, "Tenant: Holm")
+    assert (cell.status, cell.guess) == ("not_found", None)
+
+
 def test_a_value_that_the_validator_refuses_is_a_guess_with_its_line(client, clerk):
     clerk.on_request = lambda body: None if body.get("format") else "No"
     (cell,) = cells(client, OWNER, "Owner: Holm")

@@ -36,6 +36,7 @@ REPLY_TOKENS = 60
 """For each field. A list gets three times as many."""
 PREMISES = 3
 REPEATS = 4
+REMARK_WORDS = 7
 SHORT_LINE = 100
 """Characters."""
 Said = str | list[str] | None
@@ -125,7 +126,7 @@ def _as_written(said: str, asked: Field, view: View, case: Case) -> str:
     if asked.type == "number":
         return _number(said, view, case)
     if asked.type != "date":
-        return said
+        return "" if asked.type != "choice" and _is_a_remark(said, view, case) else said
     if not (meant := next(iter(dates_written_in(said)), None)):
         return ""
     written = [
@@ -135,6 +136,13 @@ def _as_written(said: str, asked: Field, view: View, case: Case) -> str:
     same = [it for it in written if it.text == meant.text]
     same += [it for it in written if days & set(it.readings.values())]
     return same[0].text if same else meant.text
+
+
+def _is_a_remark(said: str, view: View, case: Case) -> bool:
+    """In place of null, a model may write a sentence which says that the material does not say."""
+    own = set(terms(said)) - set(terms(case.topic))
+    shown = own & set(terms(case.library.text(view.refs)))
+    return len(said.split()) >= REMARK_WORDS and 2 * len(shown) < len(own)
 
 
 def _number(said: str, view: View, case: Case) -> str:
