@@ -5,6 +5,7 @@ import math
 import random
 import re
 
+from surefoot.extraction import survey
 from surefoot.research import planning, reasoning, validation
 from surefoot.research.routes import guess, program, query, read, reword, skim
 from tests.standins.ollama import Tokens
@@ -14,6 +15,7 @@ _BY_SYSTEM = {
     validation.STRICT: "Check",
     validation.VARIES.system: "Varies",
     validation.REMEMBERS.system: "Remembers",
+    survey.SORTING: "FolderSorting",
     planning.SORTING: "Sorting",
     program.INSTRUCTIONS: "Program",
     reasoning.SYSTEM: "Read",
@@ -46,7 +48,7 @@ class Seen:
             int(n): t for n, t in re.findall(r"^\[(\d+)\] (?:… )?(.*)", self.text, re.MULTILINE)
         }
         self.evidence = self.text.rpartition("Question: ")[0]
-        if self.job in ("Skim", "Read", "Query"):
+        if self.job in ("Skim", "Read", "Query", "Copied"):
             shown = [t for t in self.evidence.splitlines() if t and not t.startswith("# ")]
             self.lines = dict(enumerate(shown, 1))
         self.proposed = self.text.partition("\nProposed answer: ")[2].partition("\n")[0]
@@ -100,8 +102,12 @@ def saying(seen, answer, lines=()):
             return form("")
         case "Sorting":
             return "research"
+        case "FolderSorting":
+            return "fact"
         case "Varies" | "Remembers":
             return yes(1)
+        case "Copied":
+            return {"answer": answer or "unknown"}
         case "Quotation":
             return {"answer": answer or "unknown", "lines": list(lines)}
         case "Skim" | "Read":
