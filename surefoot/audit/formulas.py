@@ -8,6 +8,7 @@ import ast
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
+from functools import reduce
 
 from surefoot.audit.computations import Premises
 from surefoot.errors import ToolError
@@ -43,10 +44,17 @@ class Formula:
             self._tree = self._defined[name] = self._step(name, node)
             if sum(1 for _ in ast.walk(self._tree)) > MAX_NODES:
                 raise ToolError("The formula is too long.")
-        names = [it.id for it in ast.walk(self._tree) if isinstance(it, ast.Name)] if steps else []
-        self.inputs = [it for it in dict.fromkeys(names) if it not in _FUNCTIONS]
-        if not self.inputs:
+        if not steps or not self.inputs:
             raise ToolError("The formula uses no figure of the document.")
+
+    @property
+    def inputs(self) -> list[str]:
+        names = (it.id for it in ast.walk(self._tree) if isinstance(it, ast.Name))
+        return [it for it in dict.fromkeys(names) if it not in _FUNCTIONS]
+
+    def add_once(self, kept: str, dropped: str) -> None:
+        """Where a sum has both of these names, which stand for one figure, it loses the second."""
+        self._tree = _added_once(self._tree, kept, dropped)
 
     @property
     def is_look_up(self) -> bool:
@@ -125,6 +133,23 @@ class Formula:
 
 def _names(node: ast.expr) -> set[str]:
     return {it.id for it in ast.walk(node) if isinstance(it, ast.Name)}
+
+
+def _added_once(node: ast.expr, kept: str, dropped: str) -> ast.expr:
+    if not isinstance(node, ast.BinOp):
+        return node
+    terms = _terms(node)
+    if {kept, dropped} <= set(map(ast.unparse, terms)):
+        rest = (it for it in terms if ast.unparse(it) != dropped)
+        return reduce(lambda total, term: ast.BinOp(total, ast.Add(), term), rest)
+    left, right = (_added_once(it, kept, dropped) for it in (node.left, node.right))
+    return ast.BinOp(left, node.op, right)
+
+
+def _terms(node: ast.expr) -> list[ast.expr]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return [*_terms(node.left), *_terms(node.right)]
+    return [node]
 
 
 def _is_defined(formula: Formula, figures: Mapping[str, Decimal]) -> bool:

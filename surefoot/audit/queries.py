@@ -13,6 +13,8 @@ from surefoot.values.terms import terms
 _CHANCE = (exp.Rand, exp.Uuid, exp.TableSample, exp.CurrentTimestamp, exp.CurrentTime)
 _FILTERS = (exp.Predicate, exp.Limit, exp.Offset, exp.Order, exp.Group, exp.Window, exp.DataType)
 _SETTINGS = ("decimals", "start", "length", "part_index", "group", "format", "separator")
+HALF = (Decimal("0.5"), 2, 50, 100)
+"""The numbers that "more than half" may be written with."""
 _DAY = re.compile(r"(\d{4})-\d\d(?:-(\d\d))?")
 
 
@@ -113,8 +115,14 @@ def _unasked(tree: exp.Expr, premises: Premises, year: str) -> Iterator[str]:
             wanted = re.findall(r"^%?(-?\d+(?:\.\d+)?)%?$", text)
         for number in (Decimal(it) for it in wanted if it != year):
             is_flag = number in (0, 1) and not day
+            is_flag |= number in HALF and _tests_a_share(test)
             if not is_flag and all(number + step not in premises for step in steps):
                 yield text
+
+
+def _tests_a_share(test: exp.Expr) -> bool:
+    """As "most" does. Such a test gives the verdict, and keeps no row out."""
+    return bool(test.find(exp.Count, exp.CountIf)) and not test.find_ancestor(exp.Where, exp.Having)
 
 
 def _uses(ran: Computation, value: Constant) -> bool:

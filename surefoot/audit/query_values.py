@@ -25,8 +25,9 @@ class Value:
     is_table: bool = False
 
 
-def value_of(rows: Rows, tree: exp.Expr, kind: AnswerKind) -> Value:
-    """Raises `ToolError`, with what to do differently, if no part is of that kind."""
+def value_of(rows: Rows, tree: exp.Expr, kind: AnswerKind, *, is_sure: bool = True) -> Value:
+    """Raises `ToolError`, with what to do differently, if no part is of that kind. A plan that is
+    not sure that a number is wanted does not rule out a name."""
     width = len(rows[0])
     selects = list(tree.selects) if isinstance(tree, exp.Query) else []
     if len(selects) != width or width > MAX_COLUMNS or len(rows) > MAX_ROWS:
@@ -42,8 +43,10 @@ def value_of(rows: Rows, tree: exp.Expr, kind: AnswerKind) -> Value:
         raise ToolError("It gave several rows, and one value is wanted.")
     if kind == "yes_no":
         return Value(_verdict(values[0], selects[column]), column)
-    if kind == "number" and not any(map(str.isdigit, values[0])):
+    if kind == "number" and is_sure and not any(map(str.isdigit, values[0])):
         raise ToolError("It gave no number, and a number is wanted.")
+    if kind == "name" and values[0] in ("true", "false"):
+        raise ToolError("It gave TRUE or FALSE, and the question asks which or who.")
     if kind == "name" and _is_measure(selects[column]) and as_number(values[0]):
         raise ToolError("It gave an amount, and the question asks which or who.")
     return Value(", ".join(values if len(set(values)) > 1 else values[:1]), column)

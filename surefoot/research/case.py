@@ -113,6 +113,10 @@ class Case:
     def kind(self) -> AnswerKind:
         return self.plan.kind
 
+    @property
+    def is_sure_of_kind(self) -> bool:
+        return self.plan.is_sure_of_kind
+
     @cached_property
     def topic(self) -> str:
         """The question without its sentences on how to round or scale the answer."""

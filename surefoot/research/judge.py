@@ -57,7 +57,8 @@ def wanted(log: Log) -> Opinion:
         if candidate.reason in (Reason.UNCONFIRMED, Reason.DISPUTED):
             is_computed = best.computation and not best.computation.doubt
             return "computation" if is_computed else "reading"
-        if candidate.reason in (Reason.UNGROUNDED, Reason.REFUSED) and best.is_worked_out:
+        is_unproved = candidate.reason in (Reason.UNGROUNDED, Reason.REFUSED, Reason.UNSURE)
+        if is_unproved and best.is_worked_out:
             return "computation"
     return "any"
 

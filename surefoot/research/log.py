@@ -29,9 +29,10 @@ class Reason(StrEnum):
 
 
 class Plan(Record):
-    """What the question alone tells. It steers research, and loosens no check."""
+    """What the question alone tells. It steers research."""
 
     kind: AnswerKind = "phrase"
+    is_sure_of_kind: bool = True
     form: Form = Form()
     page: int = 0
     """The page that the question names; -1 for the last."""

@@ -12,6 +12,7 @@ from surefoot.errors import ToolError
 from surefoot.models.session import Prompt
 from surefoot.research.case import Case
 from surefoot.sources.statements import Figure, Figures, words, years_in
+from surefoot.values.matching import find
 
 CONFIRMED_ROWS, TABLES, TABLE_ROWS = 3, 8, 45
 POSSIBLE = 0.2
@@ -83,7 +84,9 @@ class Picker:
             return ranked[0][1]
         likely = _labelled([it for match, it in ranked if match >= POSSIBLE], CONFIRMED_ROWS)
         for figure in likely.values():
-            if self._chance(figure, in_full) >= EVEN:
+            # A variable's name may be short for a label that the question has in full.
+            is_asked = words(in_full) < words(figure.label) and find(figure.label, self._case.topic)
+            if is_asked or self._chance(figure, in_full) >= EVEN:
                 return figure
         if ranked:
             # No label has the name's words, as "sales" lacks "revenue", so a whole table is shown.

@@ -85,6 +85,7 @@ def plan_for(task: Task, models: Session) -> Plan:
     is_named = any(number.value == outline.page for number in numbers_in(task.question))
     return Plan(
         kind=kind,
+        is_sure_of_kind=is_sure["answer"],
         form=_form(outline, kind, task, models),
         page=outline.page if is_named or outline.page <= 2 else 0,
         about_a_picture=outline.picture and is_sure["picture"],

@@ -62,12 +62,17 @@ def premises(reasoning: str, view: View, case: Case) -> list[LineRef]:
     }
     found: list[LineRef] = []
     while words and len(found) < PREMISES:
-        best = max(words, key=lambda ref: len(words[ref] & left))
-        if len(words[best] & left) < 2 and found:
+        best = max(words, key=lambda ref: _weight(words[ref] & left))
+        if found and _weight(words[best] & left) < 2:
             break
         found.append(best)
         left -= words.pop(best)
     return found
+
+
+def _weight(shared: set[str]) -> int:
+    """One figure is enough to show that a line was used, and one word is not."""
+    return sum(1 + (word.isdigit() and len(word) > 1) for word in shared)
 
 
 def _numbers(text: str) -> set[Decimal]:
@@ -78,6 +83,8 @@ def _conclusion(reasoning: str, view: View, case: Case) -> str:
     """A reply that ends on a sentence is cut down by a second request."""
     answers = re.findall(r"(?i)answer[* ]*:[\s*]*(.+)", reasoning)
     said = tidy(str(answers[-1]).strip(" *")) if answers else ""
+    if not said and len(reasoning.split()) == 1:
+        return tidy(reasoning)
     if verdict := re.match(r"(?i)(yes|no)[,.] ", said):
         return verdict[1].lower()
     words = len(said.split())

@@ -1,9 +1,11 @@
 """Which lines of long material a prompt has room for."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
 from surefoot.sources.library import Library
+from surefoot.sources.lines import Line
 from surefoot.sources.ranking import LineRef
 from surefoot.sources.view import View
 
@@ -13,6 +15,7 @@ LEADERS = 3
 """The best lines, and the sources, that come before all else."""
 OPENING_SHARE, PAGE_SHARE, BLOCK_SHARE = 0.2, 0.7, 0.45
 """Of the room: for a document's opening, a page that was asked for, and one paragraph or table."""
+_END_NUMBER = re.compile(r"^\d{1,4}(?= )|(?<= )\d{1,4}$")
 
 
 def excerpt(
@@ -60,8 +63,16 @@ def _without_repeats(library: Library, ranked: Sequence[LineRef]) -> list[LineRe
     firsts: dict[object, LineRef] = {}
     for ref in readable:
         line = library.line(ref)
-        firsts.setdefault((line.text, line.kind == "header" or ref[0]), ref)
+        firsts.setdefault((_unnumbered(line), line.kind == "header" or ref[0]), ref)
     return list(firsts.values())
+
+
+def _unnumbered(line: Line) -> str:
+    """A number at either end counts by its distance from the page's, which is the same on every
+    page for a running foot."""
+    if line.kind != "text" or not line.pages:
+        return line.text
+    return _END_NUMBER.sub(lambda number: str(int(number[0]) - line.pages[0]), line.text)
 
 
 def _around(library: Library, ref: LineRef, tokens: int) -> list[LineRef]:

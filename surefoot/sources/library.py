@@ -79,15 +79,18 @@ class Library:
     def fit(self, refs: Iterable[LineRef], tokens: int) -> list[LineRef]:
         """As many as fit, from the front, and never none. A row brings its table's header."""
         taken: dict[LineRef, None] = {}
-        places: set[str] = set()
+        places: set[tuple[str, str]] = set()
+        named: set[str] = set()
         for ref in refs:
             if ref in taken:
                 continue
             new = [r for r in (*self.header(ref), ref) if r not in taken]
             tokens -= sum(estimate_tokens(self.line(r).text) + 1 for r in new)
-            if (place := self.place(ref)) not in places:
-                tokens -= estimate_tokens(place) + 2
+            if (place := (ref[0], self.place(ref))) not in places:
+                # A view names each source only once.
+                tokens -= estimate_tokens(self.place(ref, named=ref[0] not in named)) + 2
                 places.add(place)
+                named.add(ref[0])
             if tokens < 0 and taken:
                 break
             taken |= dict.fromkeys(new)

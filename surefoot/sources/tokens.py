@@ -2,10 +2,11 @@
 
 import re
 
-_PIECE = re.compile(r"[A-Za-z]{1,7}|\S|\n| (?=\d)")
+# The second range holds the alphabets from Greek and Cyrillic to Hebrew and Arabic.
+_PIECE = re.compile(r"[A-Za-z]{1,7}|[\u0370-\u06ff]{1,3}|\S|\n| (?=\d)")
 
 
 def estimate_tokens(text: str) -> int:
-    """Close for prose and numbers, low for rare words. The server refuses a prompt that is too
+    """Close for prose and numbers, low for rare words and scripts. The server refuses a prompt that is too
     long after all, and it is then built again with less in it."""
-    return len(_PIECE.findall(text)) + (len(text.encode(errors="replace")) - len(text)) // 2
+    return len(_PIECE.findall(text))

@@ -123,11 +123,10 @@ def _text(value: object) -> str:
         case bool():
             return str(value).lower()
         case float() if math.isfinite(value):
-            return (
-                _text(Decimal(f"{value:.15g}"))
-                if 1e-20 < abs(value) < 1e21
-                else f"{value + 0:.15g}"
-            )
+            # Noise in the last digits is dropped, as in 0.30000000000000004. A third keeps them all.
+            digits = f"{value + 0:.13g}"
+            digits = digits if float(digits) == float(f"{value:.15g}") else repr(value)
+            return _text(Decimal(digits)) if 1e-20 < abs(value) < 1e21 else digits
         case Decimal():
             digits = f"{value:f}"
             return digits.rstrip("0").rstrip(".") if "." in digits else digits

@@ -60,7 +60,7 @@ def run(arguments: Arguments, work: Workspace, view: View) -> Observation:
         if found.total_rows > len(found.rows):
             raise ToolError("It gave too much. Select only what is asked for.")
         if found.rows != [["NULL"]]:
-            value = value_of(found.rows, tree, work.kind)
+            value = value_of(found.rows, tree, work.kind, is_sure=work.is_sure_of_kind)
         others = [it[0][value.column] for it in found.other_results if it and it[0]]
     except ToolError as error:
         value, misfit = Value(""), str(error)

@@ -44,10 +44,14 @@ def mended(
             column.set("this", exp.to_identifier(name))
         elif column.this.quoted and column.arg_key == "expression" and only:
             column.replace(exp.Literal.string(column.name))
-    for call in tree.find_all(exp.Anonymous):
+    for call in list(tree.find_all(exp.Anonymous)):
+        if call.name.lower() == "count_distinct":
+            call.replace(exp.Count(this=exp.Distinct(expressions=call.expressions)))
         call.set(
             "this", next((it for it in _FUNCTIONS if call.name.lower().startswith(it)), call.this)
         )
+    for count in list(tree.find_all(exp.Count)):
+        _count_only_matches(count)
     if isinstance(tree, exp.Select):
         reads = any(it.parent_select is tree for it in tree.find_all(exp.Column, exp.Star))
         if reads and not tree.args.get("from_"):
@@ -61,6 +65,17 @@ def mended(
             if isinstance(selected, exp.Round):
                 selected.replace(selected.this)
     return (sql if tree == before else tree.sql("duckdb")), tree
+
+
+def _count_only_matches(count: exp.Count) -> None:
+    """SQL counts a FALSE and a 0 too, so `count(x = 1)` would count every row."""
+    counted = count.this.unnest() if count.this else None
+    if isinstance(counted, exp.Predicate | exp.Connector | exp.Not):
+        count.set("this", exp.case().when(counted, exp.Literal.number(1)))
+    elif isinstance(counted, exp.Case | exp.If):
+        otherwise = "default" if isinstance(counted, exp.Case) else "false"
+        if counted.args.get(otherwise) in (exp.Literal.number(0), exp.false()):
+            counted.set(otherwise, None)
 
 
 def _key(name: str) -> str:

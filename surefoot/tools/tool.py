@@ -44,6 +44,8 @@ class Workspace(Protocol):
     @property
     def kind(self) -> AnswerKind: ...
     @property
+    def is_sure_of_kind(self) -> bool: ...
+    @property
     def topic(self) -> str:
         """The question without its orders on how to write the answer."""
 

@@ -25,6 +25,7 @@ REPORT = Attachment(
 |---|---|---|
 | Harbour dues | 40 | 32 |
 | Cost of dredging | 5 | 4 |
+| Wages and pensions | 12 | 10 |
 """.encode(),
 )
 
@@ -105,3 +106,45 @@ def test_a_rounding_that_is_spelt_out_holds_although_the_plan_overlooks_it():
     question = "What was 2021's cost of dredging over its total assets? Round to two decimals. Be "
     question += "guided by the statements alone, as a careful reader of such a report would be."
     assert ask(question, "answer = cost_of_dredging_2021 / total_assets_2021").answer == "0.06"
+
+
+def test_a_third_formula_settles_two_that_differ():
+    right, wrong = "answer = stores_2021 / stores_2020", "answer = stores_2020 / stores_2021"
+    question = "What is the ratio of stores in 2021 to those in 2020?"
+    assert ask(question, wrong, again=[right, right]).answer == "1.5"
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("(wages_2021 + cost_of_dredging_2021 + pensions_2021) / harbour_dues_2021", "0.425"),
+        ("(wages_2021 + cost_of_dredging_2021 - pensions_2021) / harbour_dues_2021", None),
+    ],
+)
+def test_a_row_that_holds_two_items_of_a_sum_is_added_once(formula, expected):
+    question = "What share of 2021's harbour dues went on dredging, wages and pensions?"
+    assert ask(question, f"answer = {formula}").answer == expected
+
+
+def test_a_named_figure_is_looked_up_when_its_formula_was_made_up():
+    made_up = {"figures": ["stores_2021"], "steps": ["stores_2021 = cranes_2019 - cranes_2018"]}
+    brain = script(Outline=plan("number"), Calculation=made_up, Check=yes(1))
+    asked = Task("What were the stores worth in 2021?", files=(REPORT,))
+    assert answer(brain, asked).answer == "1200 thousand"
+
+
+@pytest.mark.parametrize(
+    ("named", "expected"), [("accounts payable", "1500 thousand"), ("debt", None)]
+)
+def test_a_label_that_the_question_has_in_full_needs_no_confirming(named, expected):
+    steps = {"figures": ["unused"], "steps": ["answer = payable_2021 - payable_2020"]}
+    picks = iter(["Income statement", "Harbour dues"])
+    brain = script(
+        Outline=plan("number"),
+        Calculation=steps,
+        Steps=steps,
+        Confirm=yes(0),
+        Pick=lambda _: {"pick": next(picks, "")},
+    )
+    asked = Task(f"By how much did {named} rise from 2020 to 2021?", files=(REPORT,))
+    assert answer(brain, asked).answer == expected

@@ -92,3 +92,30 @@ def test_no_prompt_lists_all_the_files_of_a_large_folder():
         result = agent.answer(Task("What is the capital of Peru?", files=tuple(files)))
     assert result.answer == "Lima"
     assert max(len(Seen(body).text) for body in server.requests) < 4000
+
+
+@pytest.mark.parametrize(
+    ("question", "sql", "form", "then", "expected"),
+    [
+        (
+            "Is the heaviest load from Oslo?",
+            "SELECT (SELECT port FROM t1 ORDER BY tons DESC LIMIT 1) = 'Oslo'",
+            query_form("with highest", "port", "tons"),
+            {"is": "=", "value": "Oslo"},
+            "no",
+        ),
+        (
+            "Do most loads weigh over 100 tons?",
+            "SELECT count(tons > 100) / count(*) > 0.5 FROM t1",
+            query_form("percent of rows", "tons", where=[("tons", ">", 100)]),
+            {"is": ">", "value": 50},
+            "yes",
+        ),
+    ],
+)
+def test_a_form_confirms_a_yes_or_a_no(question, sql, form, then, expected):
+    queries = iter([sql])
+    brain = script(
+        Outline=plan("yes_no"), Query=lambda _: next(queries, ""), QueryForm=form | {"then": then}
+    )
+    assert answer(brain, Task(question, files=(LOADS,))).answer == expected

@@ -1,12 +1,15 @@
 """Mistakes that look like answers, from a model that makes them every time and approves of them.
 Each has a twin in which the model is right, so that abstaining does not pass."""
 
+from math import log
+
 import pytest
 
 from surefoot.research.validation import DENIES
 from surefoot.results import Attachment, Task
 from tests.standins.agent import answer, task
 from tests.standins.brains import discerning, plan, script, yes
+from tests.standins.ollama import Tokens
 
 SALES = Attachment(
     "sales.csv",
@@ -102,3 +105,33 @@ def test_silence_is_no_reason_for_a_no(text, expected):
     assert (
         read("Is it open on Sundays?", "No", text, check=check, answer="yes_no").answer == expected
     )
+
+
+@pytest.mark.parametrize(
+    "counted",
+    ["town = 'Holm'", "(town LIKE 'Holm%')", "CASE WHEN town = 'Holm' THEN 1 ELSE 0 END"],
+)
+def test_counting_a_test_counts_only_the_rows_that_pass_it(counted):
+    result = queried("How many rows has Holm?", f"SELECT count({counted}) FROM t1")
+    assert result.answer == "1"
+
+
+def test_a_mean_keeps_its_digits_and_loses_its_noise():
+    sql = "SELECT avg(units) FROM t1 WHERE year = 2023 AND units > 0"
+    assert queried("What is the mean of 2023's units?", sql).answer == "25"
+    third = queried("What is a third of all units?", "SELECT sum(units) / 3 FROM t1")
+    assert float(third.answer) == 110 / 3
+    noisy = queried("What is 0.07 of all units?", "SELECT sum(units)::DOUBLE * 0.07 FROM t1")
+    assert noisy.answer == "7.7"
+
+
+@pytest.mark.parametrize(("chance", "expected"), [(0.7, "Ribe"), (0.99, None)])
+def test_a_plan_that_doubts_that_a_number_is_wanted_does_not_rule_out_a_name(chance, expected):
+    outline = Tokens([('{"answer":"', 0), ("number", log(chance)), ('"}', 0)])
+    sql = "SELECT town FROM t1 WHERE year = 2022 ORDER BY units DESC LIMIT 1"
+    asked = Task("What is the top seller of 2022?", files=(SALES,))
+    assert answer(script(Outline=outline, Query=sql), asked).answer == expected
+
+
+def test_an_invented_name_for_counting_distinct_values_is_mended():
+    assert queried("How many towns are there?", "SELECT count_distinct(town)").answer == "3"

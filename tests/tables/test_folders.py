@@ -182,7 +182,7 @@ def test_a_sheet_that_an_earlier_release_indexed_is_read_again(tmp_path, index, 
 
 def test_one_files_figure_is_not_quoted_as_the_total_of_all(folder):
     result = ask("no query", "Answer: 10", files=attachments_of([folder]))
-    assert result.status == "abstained" and "36 tables" in result.reason
+    assert (result.status, result.best_guess) == ("abstained", None)
 
 
 def test_a_folder_over_the_limit_is_refused(folder, monkeypatch):

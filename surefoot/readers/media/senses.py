@@ -25,10 +25,10 @@ def model_for(sense: Sense, perception: Perception) -> Session | Lacking:
     spec = perception.settings.roles.get(sense, perception.settings.model)
     another = f"one that has in SUREFOOT_ROLES__{sense.upper()}."
     if spec.provider == "ollama":
-        return Lacking(f"The model {spec.label} has no {sense}. Name {another}")
+        return Lacking(f"The model {spec.name} has no {sense}. Name {another}")
     # Only Ollama can be asked what a model perceives.
     return Lacking(
-        f"The model {spec.label} has no {sense} in its `capabilities` setting. Add it there if"
+        f"The model {spec.name} has no {sense} in its `capabilities` setting. Add it there if"
         f" the model has it, or name {another}"
     )
 

@@ -4,6 +4,7 @@ scale, and works the formula out."""
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
+from itertools import combinations
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -15,7 +16,7 @@ from surefoot.models.session import Prompt
 from surefoot.policy.operations import cost_of
 from surefoot.research.case import Case, Route
 from surefoot.research.grounding import computed, in_form
-from surefoot.research.log import AnyAttempt, Missed, Proposal, Proposed
+from surefoot.research.log import AnyAttempt, Missed, Proposal, Proposed, tries
 from surefoot.research.picking import Picker
 from surefoot.research.table_checks import cleared
 from surefoot.sources.statements import Figure, Figures, has_figures, words, years_in
@@ -78,36 +79,63 @@ def applies(case: Case) -> bool:
     """To a number, where a statement or a table too long to read whole bears on the question."""
     if case.kind != "number" or not case.table:
         return False
+    # Another try is for confirming a value. It seldom finds a figure that the last one did not.
+    if tries(case.log, "figures") and (case.wanted != "computation" or _has_missed_twice(case)):
+        return False
     is_long = case.is_about_a_table and case.prose and not case.table_lines
     return case.is_about_a_statement or bool(is_long and has_figures(case.table.first))
 
 
+def _has_missed_twice(case: Case) -> bool:
+    return sum(isinstance(it, Missed) for it in tries(case.log, "figures")) > 1
+
+
 def run(case: Case, turn: int) -> AnyAttempt:
     earlier = [it for it in case.formulas if it.inputs and not it.fault]
-    steps = _steps(earlier, turn, case)
     known = [it for ran in earlier for it in ran.inputs]
+    picker = Picker(Figures(case.library, case.material, case.topic), known, case)
+    if earlier:
+        return _attempt(_written_again(earlier[-1], turn, case), picker, known, case)
+    plan = case.models.ask("research", Prompt(NAMING, case.topic, NAMED), Calculation, 350, turn)
+    (figure, *others), steps = plan.value.figures, plan.value.steps
+    attempt = _attempt(steps, picker, known, case)
+    # A model may name one printed figure, and then make up a formula for it.
+    if isinstance(attempt, Missed) and not others and steps[-1].startswith(f"{figure} = "):
+        return _attempt([f"answer = {figure}"], picker, known, case)
+    return attempt
+
+
+def _attempt(
+    steps: list[str], picker: Picker, known: Sequence[Input], case: Case
+) -> Proposed | Missed:
+    read = partial(Formula, premises=Premises(case.topic, {}), known=[it.name for it in known])
     try:
-        read = partial(Formula, premises=Premises(case.topic, {}), known=[it.name for it in known])
         spans = [it for it in read(steps).inputs if len(years_in(it)) > 1]
         steps = [*(_by_year(it, case) for it in spans), *steps]
         formula = read(steps)
-        figures = Figures(case.library, case.material, case.topic)
-        picker = Picker(figures, known, case)
         found = picker.find(formula.inputs)
-        proposal = (
-            _looked_up(*found[0], case) if formula.is_look_up else _worked_out(formula, found, case)
-        )
+        if formula.is_look_up:
+            proposal = _looked_up(*found[0], case)
+        else:
+            for (one, first), (other, second) in combinations(found, 2):
+                if one == other and _is_both(one, first.name, second.name):
+                    formula.add_once(first.name, second.name)
+            found = [it for it in found if it[1].name in formula.inputs]
+            proposal = _worked_out(formula, found, case)
     except ToolError as error:
         return Missed(summary=f"failed: {error}", details=steps, error=str(error))
     return Proposed(proposal=proposal, details=steps, shown=proposal.lines)
 
 
-def _steps(earlier: Sequence[Computation], turn: int, case: Case) -> list[str]:
+def _is_both(figure: Figure, *names: str) -> bool:
+    """As "Wages and pensions" is both the wages and the pensions."""
+    first, second = (words(it) - years_in(it) for it in names)
+    return first.isdisjoint(second) and first | second <= words(figure.label)
+
+
+def _written_again(earlier: Computation, turn: int, case: Case) -> list[str]:
     """A figure that has been found keeps its meaning, whatever a later step assigns to it."""
-    if not earlier:
-        prompt = Prompt(NAMING, case.topic, NAMED)
-        return case.models.ask("research", prompt, Calculation, 350, turn).value.steps
-    known = sorted(it.name for it in earlier[-1].inputs)
+    known = sorted(it.name for it in earlier.inputs)
     prompt = Prompt(AGAIN, f"Variables: {', '.join(known)}\n{case.topic}", (AGAIN_EXAMPLE,))
     steps = case.models.ask("research", prompt, Steps, 300, max(turn - 1, 0)).value.steps
     return [it for it in steps if it.partition("=")[0].strip() not in known]
@@ -168,5 +196,5 @@ def _plain(value: Decimal) -> str:
 
 
 ROUTE = Route(
-    "figures", "candidate", 0.95, 1, applies, lambda _: cost_of(600, 80), run, "computation"
+    "figures", "candidate", 0.95, 2, applies, lambda _: cost_of(600, 80), run, "computation"
 )

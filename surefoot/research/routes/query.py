@@ -25,6 +25,10 @@ VERDICTS = (
         "```sql\nSELECT count(*) > 0 FROM t1 WHERE port = 'Oslo' AND sank = 1\n```",
     ),
     (
+        "Question: Is Oslo the port with the most ships?",
+        "```sql\nSELECT mode(port) = 'Oslo' FROM t1\n```",
+    ),
+    (
         "Question: Is the heaviest ship from Oslo?",
         "```sql\nSELECT (SELECT port FROM t1 ORDER BY tons DESC LIMIT 1) = 'Oslo'\n```",
     ),

@@ -22,6 +22,7 @@ QUERIES = {
     "median": "SELECT median({column}) FROM {rows}",
     "min": "SELECT min({column}) FROM {rows}",
     "max": "SELECT max({column}) FROM {rows}",
+    "range": "SELECT max({column}) - min({column}) FROM {rows}",
     "standard deviation": "SELECT stddev({column}) FROM {rows}",
     "most common": _GROUPED.format("count({column}) DESC"),
     "least common": _GROUPED.format("nullif(count({column}), 0)"),
@@ -55,26 +56,36 @@ EXAMPLES = (
         '{"calculate":"count rows","column":"ship","other":"","where":[]}',
     ),
 )
+VERDICT = "then: the test of the result that makes the answer yes, with is and value."
+VERDICT_EXAMPLES = (
+    (
+        "Question: Is the heaviest ship called Tern?",
+        '{"calculate":"with highest","column":"ship","other":"tons","where":[],'
+        '"then":{"is":"=","value":"Tern"}}',
+    ),
+    (
+        "Question: Are most ships from Oslo?",
+        '{"calculate":"percent of rows","column":"ship","other":"",'
+        '"where":[{"column":"port","is":"=","value":"Oslo"}],"then":{"is":">","value":50}}',
+    ),
+)
 
 
 def applies(case: Case) -> bool:
     """A table that is short enough is read instead, which takes in more kinds of question."""
-    return (
-        query.applies(case)
-        and not case.table_lines
-        and case.kind not in ("yes_no", "list", "table")
-    )
+    return query.applies(case) and not case.table_lines and case.kind not in ("list", "table")
 
 
 def run(case: Case, turn: int) -> AnyAttempt:
     assert case.table, "it applies only to a table"
     definition = Definition(case.database.stack(case.table.name), case.need)
+    is_verdict = case.kind == "yes_no"
     prompt = Prompt(
-        INSTRUCTIONS,
+        f"{INSTRUCTIONS}\n{VERDICT}" if is_verdict else INSTRUCTIONS,
         "\n".join([*definition.lines(), f"Question: {case.task.question}"]),
-        EXAMPLES,
+        VERDICT_EXAMPLES if is_verdict else EXAMPLES,
     )
-    schema = _schema(tuple(definition.names[it.name] for it in definition.columns))
+    schema = _schema(tuple(definition.names[it.name] for it in definition.columns), is_verdict)
     form = case.models.ask("research", prompt, schema, 200, turn).value.model_dump()
     return query.querying(sql_of(form, case.table.name), case)
 
@@ -83,7 +94,8 @@ def sql_of(form: dict[str, Any], table: str) -> str:
     tests = " AND ".join(map(_test, form["where"]))
     rows = f"{table} WHERE {tests}" if tests else table
     names = {"column": form["column"], "other": form["other"] or form["column"]}
-    return QUERIES[form["calculate"]].format(table=table, rows=rows, **names)
+    sql = QUERIES[form["calculate"]].format(table=table, rows=rows, **names)
+    return f"SELECT {_test(form['then'] | {'column': f'({sql})'})}" if "then" in form else sql
 
 
 def _test(test: dict[str, Any]) -> str:
@@ -95,7 +107,7 @@ def _test(test: dict[str, Any]) -> str:
     )
 
 
-def _schema(columns: tuple[str, ...]) -> type[BaseModel]:
+def _schema(columns: tuple[str, ...], is_verdict: bool) -> type[BaseModel]:
     def one_of(*values: str) -> Any:
         choices: Any = Literal[values]
         return choices, ...
@@ -105,12 +117,14 @@ def _schema(columns: tuple[str, ...]) -> type[BaseModel]:
         "value": (int | float | Words, ...),
     }
     where: Any = create_model("Where", column=one_of(*columns), **test)
+    then: dict[str, Any] = {"then": (create_model("Then", **test), ...)} if is_verdict else {}
     return create_model(
         "QueryForm",
         calculate=one_of(*QUERIES),
         column=one_of(*columns),
         other=one_of("", *columns),
         where=(list[where], Field(json_schema_extra={"maxItems": 4})),
+        **then,
     )
 
 
