@@ -82,7 +82,7 @@ def tie_breaks(tree: exp.Expr) -> list[str]:
     return variants
 
 
-def echoes(tree: exp.Expr, selected: exp.Expr, value: str) -> bool:
+def echoes(tree: exp.Expr, selected: exp.Expr, *values: str) -> bool:
     """As `SELECT town ... WHERE town = 'Tarn'` does. A choice between two is no echo."""
     column = selected.unalias()
     tests = [
@@ -94,7 +94,7 @@ def echoes(tree: exp.Expr, selected: exp.Expr, value: str) -> bool:
         str(it.this).strip("%").lower() for test in tests for it in test.find_all(exp.Literal)
     }
     is_plain = not any(it.find(exp.Select) or it.find_ancestor(exp.Or, exp.Not) for it in tests)
-    return is_plain and sought == {value.lower()}
+    return is_plain and sought == set(map(str.lower, values))
 
 
 def _ordered(key: exp.Expr, is_descending: bool) -> exp.Ordered:

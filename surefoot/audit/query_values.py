@@ -37,7 +37,7 @@ def value_of(rows: Rows, tree: exp.Expr, kind: AnswerKind, *, is_sure: bool = Tr
     if kind == "table" and width > 1:
         ordered = rows if tree.args.get("order") else sorted(rows)
         return Value("; ".join(f"{it[0]}: {', '.join(it[1:])}" for it in ordered), is_table=True)
-    column = _column(rows[0], selects, tree, kind)
+    column = _column(rows, selects, tree, kind)
     values = [row[column] for row in rows]
     if len(set(values)) > 1 and kind not in ("list", "table"):
         raise ToolError("It gave several rows, and one value is wanted.")
@@ -52,9 +52,10 @@ def value_of(rows: Rows, tree: exp.Expr, kind: AnswerKind, *, is_sure: bool = Tr
     return Value(", ".join(values if len(set(values)) > 1 else values[:1]), column)
 
 
-def _column(row: Sequence[str], selects: list[exp.Expr], tree: exp.Expr, kind: AnswerKind) -> int:
+def _column(rows: Rows, selects: list[exp.Expr], tree: exp.Expr, kind: AnswerKind) -> int:
     """Beside the answer, a model often selects what it filtered on or sorted by."""
-    left = [n for n, cell in enumerate(row) if not echoes(tree, selects[n], cell)] or [0]
+    row, columns = rows[0], zip(*rows, strict=True)
+    left = [n for n, cells in enumerate(columns) if not echoes(tree, selects[n], *cells)] or [0]
     if kind == "number":
         left = [n for n in left if as_number(row[n])] or left
     elif kind == "yes_no":

@@ -123,7 +123,7 @@ def _text(value: object) -> str:
         case bool():
             return str(value).lower()
         case float() if math.isfinite(value):
-            # Noise in the last digits is dropped, as in 0.30000000000000004. A third keeps them all.
+            # Noise in the last digits is dropped, as in 0.30000000000000004. Real ones stay.
             digits = f"{value + 0:.13g}"
             digits = digits if float(digits) == float(f"{value:.15g}") else repr(value)
             return _text(Decimal(digits)) if 1e-20 < abs(value) < 1e21 else digits

@@ -135,3 +135,13 @@ def test_a_plan_that_doubts_that_a_number_is_wanted_does_not_rule_out_a_name(cha
 
 def test_an_invented_name_for_counting_distinct_values_is_mended():
     assert queried("How many towns are there?", "SELECT count_distinct(town)").answer == "3"
+
+
+def test_the_names_that_a_list_was_filtered_on_are_not_taken_for_it():
+    sql = "SELECT town, sum(units) FROM t1 WHERE town IN ('Tarn', 'Holm') GROUP BY 1 ORDER BY 1"
+    assert queried("How many units did Holm and Tarn each sell?", sql, "list").answer == "30, 40"
+
+
+def test_true_or_false_is_no_answer_to_which():
+    sql = "SELECT mode(units > 20) FROM t1"
+    assert queried("Which town is commonest above 20 units?", sql, "name").answer is None
