@@ -121,7 +121,8 @@ def _orders(words: str, task: Task) -> list[str]:
     return [
         it
         for it in every
-        if is_quoted(words, it)
+        # A model may copy the whole question as its order.
+        if (is_quoted(words, it) and ("?" not in it or set(terms(words)) != set(terms(it))))
         or ("?" not in it and rounding_in(it))
         or (is_closing and it == last)
     ]

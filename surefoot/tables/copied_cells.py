@@ -11,6 +11,8 @@ from surefoot.tables.roles import Roles
 Copying = Literal["", "merged", "filled", "empty"]
 """The cells repeat a merged figure; were empty and are filled in; or are empty and might be."""
 _DITTO = {'"', "''", "”", "〃", "ditto", "Ditto", "-do-", "同上"}
+_TYPED_ROWS, _NAME_WORDS = 500, 3
+"""A longer table was exported and not typed, and a longer cell is a remark."""
 
 
 class Copies(NamedTuple):
@@ -42,7 +44,21 @@ def copies_in(
         # A serial number sets no row apart from its group.
         if not (reading.is_number and not outer and len(set(cells)) >= len(data)):
             outer.append(cells)
+    # Further right, an odd remark looks just like a group's name, so there it is only in doubt.
+    for place, (cells, reading) in enumerate(zip(texts, readings, strict=True)):
+        if place not in found and not reading.is_number and _may_be_names(cells):
+            sources = _sources(cells, [], roles)
+            if sources and _weighed(sources, reading, [], data, roles):
+                found[place] = Copies("empty", "grave", sources)
     return found
+
+
+def _may_be_names(cells: list[str]) -> bool:
+    if len(cells) > _TYPED_ROWS or "" not in cells:
+        return False
+    written = list(filter(None, cells))
+    is_short = all(len(it.split()) <= _NAME_WORDS for it in written)
+    return is_short and 1 < len(written) <= len(cells) * 3 / 4
 
 
 def _dittos(cells: list[str]) -> Copies | None:

@@ -119,3 +119,12 @@ def test_a_form_confirms_a_yes_or_a_no(question, sql, form, then, expected):
         Outline=plan("yes_no"), Query=lambda _: next(queries, ""), QueryForm=form | {"then": then}
     )
     assert answer(brain, Task(question, files=(LOADS,))).answer == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [("sie kommt aus einem Tal in Schottland", "einem Tal in Schottland"), ("aus Wales", None)],
+)
+def test_a_copy_with_words_added_is_cut_to_the_sources_own(said, expected):
+    asked = task("Woher stammt die Glocke?", "Die Glocke stammt von einem Tal in Schottland.")
+    assert answer(script(Copied={"answer": said}, Check=yes(1)), asked).answer == expected

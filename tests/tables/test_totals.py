@@ -228,6 +228,25 @@ def test_without_proof_a_name_written_once_is_in_doubt_where_it_matters(table):
     assert settled(fruit.query(f"{SUM} WHERE region = 'South'")) == "71"
 
 
+def test_a_name_written_once_in_the_last_column_is_in_doubt_too(table):
+    fruit = table("Apples,110,North Pears,205, Figs,71,South", "item,x,region")
+    assert "row 2" in fruit.query(f"{SUM} WHERE region = 'North'").doubts[0]
+    assert settled(fruit.query(SUM)) == "386"
+
+
+@pytest.mark.parametrize(("sheet", "total"), [("Costs", "3"), ("Elsewhere", "6")])
+def test_a_sum_of_a_named_tables_column_is_not_added(database, tables_in, sheet, total):
+    with xlsxwriter.Workbook(file := BytesIO()) as book:
+        sheets = {name: book.add_worksheet(name) for name in ("Costs", "Elsewhere")}
+        for n, row in enumerate([("item", "x"), ("a", 1), ("b", 2), ("c",)]):
+            sheets["Costs"].write_row(n, 0, row)
+        columns = [{"header": "item"}, {"header": "x"}]
+        sheets[sheet].add_table("A1:B3", {"name": "Spent", "columns": columns})
+        sheets["Costs"].write_formula("B4", "SUM(Spent[x])", value=3)
+    database.add(name := f"t900{total}", tables_in("a.xlsx", file.getvalue())[0])
+    assert settled(database.query(f"SELECT sum(x) FROM {name}", Stop())) == total
+
+
 def test_a_date_written_once_a_day_is_filled_down(table):
     days = table("2024-03-13,a,4 ,b,51 ,c,8 2024-03-15,d,12 ,e,3", "day,item,x")
     assert settled(days.query(f"{SUM} WHERE day = '2024-03-13'")) == "63"

@@ -83,7 +83,7 @@ def _squeezed(text: str) -> str:
 
 
 def _lines(picture: bytes, memo: Memo, stop: Stop) -> list[Line]:
-    key = memo_key("rapidocr", "lines", picture)
+    key = memo_key("rapidocr", "lines by column", picture)
     if (known := memo.get(key)) is not None:
         return _stored().validate_json(known)
     from surefoot.readers.media.ocr_engine import read_lines

@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the picture's width and height, from 0 to 1."""
@@ -13,6 +14,8 @@ letter. Dividing such a point by a direction turns the page so that the directio
 
 _NEARBY_LINES = 4
 """A bent or photographed page slopes differently from place to place, over about so many lines."""
+_PROSE_LINES, _PROSE_LETTERS = 3, 20
+"""A column of prose has at least so many lines of at least so many characters."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Piece:
     words: tuple[Word, ...]
 
 
+Rows = list[list[Piece]]
+
+
 def along(corners: Quad) -> complex:
     """From the start of a piece to its end."""
     return (corners[1] - corners[0] + corners[2] - corners[3]) / 2
@@ -54,7 +60,7 @@ def in_lines(pieces: Sequence[Piece], direction: complex) -> list[Line]:
 
     `direction` is the way that the page's text runs.
     """
-    rows: list[list[Piece]] = []
+    rows: Rows = []
     for piece in sorted(pieces, key=lambda it: (_centre(it) / direction).real):
         slope = _slope_near(piece, pieces, direction)
         steps = [_step(row[-1], piece, slope) for row in rows]
@@ -63,7 +69,42 @@ def in_lines(pieces: Sequence[Piece], direction: complex) -> list[Line]:
         else:
             rows.append([piece])
     rows.sort(key=lambda row: sum((_centre(it) / direction).imag for it in row) / len(row))
-    return [_line(row) for row in rows]
+    return [_line(row) for row in _by_column(rows, direction)]
+
+
+def _by_column(rows: Rows, direction: complex) -> Rows:
+    """Columns of prose are read one after the other. A table's rows stay whole."""
+
+    def span(piece: Piece) -> tuple[float, float]:
+        return (piece.corners[0] / direction).real, (piece.corners[1] / direction).real
+
+    def sides(run: Rows, gutter: float) -> tuple[Rows, Rows]:
+        left = ([it for it in row if span(it)[0] < gutter] for row in run)
+        right = ([it for it in row if span(it)[0] >= gutter] for row in run)
+        return list(filter(None, left)), list(filter(None, right))
+
+    # A gutter lies just before the start of some line of prose.
+    prose = [it for row in rows for it in row if _runs_on(it)]
+    for gutter in sorted({round(span(it)[0] - height(it.corners) / 2) for it in prose}):
+        crosses = [any(span(it)[0] < gutter < span(it)[1] for it in row) for row in rows]
+        for is_crossed, places in groupby(range(len(rows)), crosses.__getitem__):
+            run = list(places)
+            start, end = run[0], run[-1] + 1
+            left, right = sides(rows[start:end], gutter)
+            if not is_crossed and _is_prose(left) and _is_prose(right):
+                parts = rows[:start], left, right, rows[end:]
+                return [row for part in parts for row in _by_column(part, direction)]
+    return rows
+
+
+def _is_prose(rows: Rows) -> bool:
+    return sum(_runs_on(row[0]) for row in rows) >= max(_PROSE_LINES, len(rows) / 3)
+
+
+def _runs_on(piece: Piece) -> bool:
+    """Whether it is long and begins in the middle of a sentence, as a label or a value does not."""
+    text = " ".join(word.text for word in piece.words)
+    return len(text) >= _PROSE_LETTERS and text[0].isalpha() and not text[0].isupper()
 
 
 def _centre(piece: Piece) -> complex:

@@ -23,11 +23,14 @@ from surefoot.readers.runs import Run, marked
 from surefoot.readers.sheets.marks import Marks
 from surefoot.readers.sheets.styles import is_struck, styles_of
 from surefoot.readers.spans import MAX_CELLS, check_size
+from surefoot.sources.lines import column_letters
 
 _ADDRESS = re.compile(rb"""\br=["']([A-Z]{1,3})(\d+)""")
 _FORMULA = re.compile(
     rb"<c ([^<>]*)>\s*<f\b[^<>]*?(?:/>|>([^<]*)</f>)\s*(<v\b[^<>]*>)?([^<]*)", re.DOTALL
 )
+_RANGE = re.compile(rb"([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})")
+_TABLE_COLUMN = re.compile(rb"(?<![\w.\x80-\xff])[\w.\x80-\xff]+\[[^\[\]]+\]")
 _RICH = re.compile(rb"<(?:\w+:)?(?:vertAlign|strike)\b")
 _GROUPED = re.compile(rb"""<row ([^<>]*\boutlineLevel=["']([1-7])[^<>]*)>""")
 _HIDDEN = rb"""<%b ([^<>]*\bhidden=["'](?:1|true)[^<>]*)>"""
@@ -73,7 +76,7 @@ class XlsxMarks:
         self._check_shared_text(xml)
         marks = Marks()
         self._styled(xml, marks)
-        self._formulas(xml, marks)
+        self._formulas(xml, self._table_columns(part), marks)
         self._rich_text(xml, marks)
         _hidden(xml, marks)
         _grouped(xml, marks)
@@ -136,7 +139,24 @@ class XlsxMarks:
             if text and (address := _ADDRESS.search(attributes)):
                 marks.texts[int(address[2]) - 1, _column(address[1])] = text
 
-    def _formulas(self, xml: bytes, marks: Marks) -> None:
+    def _table_columns(self, part: str) -> dict[bytes, bytes]:
+        """The cells that a name such as `Costs[Amount]` stands for, for the sheet's own tables."""
+        found = {}
+        for table in map(self._package.xml, self._package.related(part, "table")):
+            if not (ref := _RANGE.fullmatch(table.get("ref", "").encode())):
+                continue
+            top = int(ref[2]) + (table.get("headerRowCount") != "0")
+            bottom = int(ref[3]) - (table.get("totalsRowCount") == "1")
+            for n, column in enumerate(table.iter("{*}tableColumn"), _column(ref[1])):
+                name, letters = (
+                    f"{table.get('displayName')}[{column.get('name')}]",
+                    column_letters(n),
+                )
+                cells = f"{letters}{top}:{letters}{bottom}"
+                found[html.escape(name, False).encode()] = cells.encode()
+        return found
+
+    def _formulas(self, xml: bytes, columns: dict[bytes, bytes], marks: Marks) -> None:
         if b"</f>" not in xml:
             return
         cells = _FORMULA.findall(xml)
@@ -147,6 +167,8 @@ class XlsxMarks:
             if not (address := _ADDRESS.search(attributes)):
                 continue
             cell = int(address[2]) - 1, _column(address[1])
+            if b"[" in formula and not formula.startswith(b"SUBTOTAL"):
+                formula = _TABLE_COLUMN.sub(lambda name: columns.get(name[0], name[0]), formula)
             if formula.count(address[1]) > 1 or formula.startswith(b"SUBTOTAL"):
                 marks.outline.add_formula(*cell, formula.decode())
             if placeholders or not is_stored:

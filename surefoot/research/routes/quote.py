@@ -1,11 +1,15 @@
-"""Copies the answer's own words, after a reading that paraphrased or translated them."""
+"""Copies the answer's own words: after a reading that paraphrased them, and first of all where the
+material is not English, since a small model that reasons about it slips into English."""
+
+import re
+from difflib import SequenceMatcher
 
 from pydantic import BaseModel, Field
 
 from surefoot.models.session import Prompt
 from surefoot.policy.operations import cost_of
 from surefoot.research.case import Case, Route
-from surefoot.research.grounding import is_choice, proposing
+from surefoot.research.grounding import is_choice, is_english, proposing
 from surefoot.research.log import AnyAttempt, Proposed, records
 from surefoot.research.routes import skim
 from surefoot.values.equality import quantity
@@ -23,6 +27,9 @@ EXAMPLES = (
         '{"answer":"de l\'argile humide"}',
     ),
 )
+COPIED = 0.4
+"""The share of a reply that must be one stretch of the text, for that stretch to stand for it."""
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:[.,]\d+)*")
 
 
 class Copied(BaseModel):
@@ -33,6 +40,8 @@ def applies(case: Case) -> bool:
     """A number that was worked out, a yes or a no, and a choice are in no line to copy."""
     if not case.prose or case.is_about_a_table or case.kind == "yes_no":
         return False
+    if case.kind != "number" and not is_english(f"{case.topic} {case.view(skim.TOKENS).text()}"):
+        return True
     return any(
         it.basis in ("derived", None)
         and not (it.computation or quantity(it.answer) or is_choice(it.answer, case))
@@ -44,15 +53,26 @@ def run(case: Case, _: int) -> AnyAttempt:
     view = case.view(skim.TOKENS)
     text = f"{view.text(numbered=False)}\n\nQuestion: {case.task.question}"
     said = case.models.ask("research", Prompt(INSTRUCTIONS, text, EXAMPLES), Copied, 80).value
-    return proposing(_as_written(said.answer, view.text(numbered=False)), [], view, case)
+    copied = _as_written(said.answer, case.library.text(view.refs))
+    # Copying the question's own words picks nothing out.
+    return proposing("" if is_choice(copied, case) else copied, [], view, case)
 
 
 def _as_written(said: str, text: str) -> str:
-    """A model changes a word's ending to suit the question."""
+    """A model changes a word's ending, or adds a few words, to suit the question."""
     wanted, size, words = terms(said), len(said.split()), text.split()
+    if said in text or not wanted:
+        return said
     spans = (" ".join(words[n : n + size]).strip(".,;:") for n in range(len(words)))
-    is_copied = said in text or not wanted
-    return said if is_copied else next((it for it in spans if terms(it) == wanted), said)
+    if same := next((it for it in spans if terms(it) == wanted), ""):
+        return same
+    start, _, length = SequenceMatcher(None, text, said, autojunk=False).find_longest_match()
+    # Where the match ends within a word, the word is taken whole.
+    end = start + length
+    touched = [it for it in _WORD.finditer(text) if it.start() < end and it.end() > start]
+    kept = [it for it in touched if 2 * (min(it.end(), end) - max(it.start(), start)) > len(it[0])]
+    span = text[kept[0].start() : kept[-1].end()] if kept else ""
+    return span if len(span) >= COPIED * len(said) else said
 
 
 ROUTE = Route("quote", "candidate", 0.8, 1, applies, lambda _: cost_of(skim.TOKENS + 100, 15), run)

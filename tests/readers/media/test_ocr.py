@@ -169,3 +169,21 @@ def test_ocr_that_is_unsure_says_so_and_overrules_no_model(settings, monkeypatch
     assert (source.blocks[0].text, source.notes) == ("Ресторан", [])
     [source] = read_image(attachment, perception_of(settings))
     assert "OCR was unsure" in source.notes[0]
+
+
+@pytest.mark.parametrize(("columns", "drop"), [(2, 0), (2, 14), (3, 0)])
+def test_columns_of_prose_are_read_in_turn_under_their_title(columns, drop):
+    places = [
+        (f"and so goes line {n} of column {c}", 330 * c, 40 + 28 * n + drop * c)
+        for c in range(columns)
+        for n in range(5)
+    ]
+    pieces = [piece("The Title", 200, 0, 600), *(piece(*it, length=300) for it in places)]
+    expected = ["The Title", *(text for text, *_ in places)]
+    assert [line.text for line in in_lines(pieces, 1)] == expected
+
+
+def test_a_table_of_long_names_and_remarks_keeps_its_rows():
+    rows = [(f"Galvanised watering can {n}", f"kept in the shed on shelf {n}") for n in range(5)]
+    pieces = [piece(it, 330 * c, 28 * n, 300) for n, r in enumerate(rows) for c, it in enumerate(r)]
+    assert [line.text for line in in_lines(pieces, 1)] == list(map("  ".join, rows))
