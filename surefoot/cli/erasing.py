@@ -39,8 +39,10 @@ def erase_tasks(
     if not (yes or confirm(f"Erase these tasks for good: {named}?")):
         say("Nothing was erased.")
         return False
-    for row in rows:
-        history.erase_task(settings, table, row.key)
+    # Nothing records whose earlier edition these were. In a shared database they may be others'.
+    earlier = [] if settings.database_url else table.superseded()
+    for key in (*(row.key for row in rows), *earlier):
+        history.erase_task(settings, table, key)
     table.store.scrub()
     history.erase_copies(settings.home)
     if as_json:

@@ -138,6 +138,15 @@ class ResultsTable:
             for table in self.store.keyed_tables:
                 sql.execute(f"DELETE FROM {table} WHERE key = :key", {"key": key})
 
+    def superseded(self) -> list[str]:
+        """The keys of work that no task leads to any more, since its question or file changed."""
+        with self.store.transaction() as sql:
+            found = sql.execute(
+                "SELECT key FROM results UNION SELECT key FROM exchanges"
+                " EXCEPT SELECT key FROM tasks"
+            )
+            return [key for (key,) in found]
+
     def erase_prompts(self, key: str) -> None:
         with self.store.transaction() as sql:
             sql.execute("DELETE FROM exchanges WHERE key = :key", {"key": key})

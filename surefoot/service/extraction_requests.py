@@ -1,6 +1,7 @@
 """What a request for a table may say, and the work that it stands for."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import AsyncGenerator, Sequence
 from typing import Annotated, Literal
@@ -117,10 +118,13 @@ async def rows_of(
         async with turn:
             if down:
                 return file.name, dict.fromkeys(fields, down[0])
+            started = time.monotonic()
             try:
                 results = await workers.run(lambda stop: fill(file, stop))
             except SurefootError as error:
                 results = dict.fromkeys(fields, Result.failure(error))
+            for result in results.values():
+                workers.metrics.count(result, time.monotonic() - started)
             down.extend(it for it in results.values() if it.cause == "model_down")
             return file.name, results
 

@@ -124,7 +124,8 @@ def row_notes(table: Stack, aside: bool = True) -> Iterator[str]:
         if kind
     ]
     if aside and parts:
-        yield f"{table.name} leaves out {', '.join(parts)}. {table.name}{ALL_ROWS} has every row."
+        whole = f"In SQL, {table.name}{ALL_ROWS} has every row."
+        yield f"{table.name} leaves out {', '.join(parts)}. {whole}"
     if suspects := labels.get(""):
         yield f"{table.name} counts {listed(suspects)} as ordinary data."
 

@@ -62,6 +62,11 @@ def test_each_file_has_one_row_and_the_counts_come_last(http, settings):
     assert not [it for it in settings.home.rglob("*") if it.is_file()]
 
 
+def test_each_cell_counts_in_the_metrics(http):
+    events(http, upload("a.txt", "Total: $12.50"))
+    assert "surefoot_latency_seconds_count 2.0" in http.get("/metrics").text
+
+
 def test_the_rows_can_be_corrected_and_exported(http):
     (_, row), _ = events(http, upload("a.txt", "Total: $12.50"))
     row["cells"]["date"] |= {"value": "2024-05-06", "by_user": True}

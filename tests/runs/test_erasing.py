@@ -163,3 +163,14 @@ def test_erasing_a_task_takes_that_one_and_never_guesses_which(rig, tmp_path):
     assert erase("10", tasks=first) == [MALI, PERU]
     assert b"Wombatton" not in everything_stored(rig)
     assert (erase("20"), erase(tasks=second)) == ([PERU], [])
+
+
+def test_erasing_a_task_takes_its_earlier_editions_too(rig, tmp_path):
+    tasks, kept = tmp_path / "tasks.jsonl", rig.ask(PERU)
+    for capital in ("Wombatville", "Numbatville"):
+        line = {"task_id": "oz", "question": OZ, "documents": [f"{capital} is the capital of Oz."]}
+        rig.run(tasks, line)
+    assert b"Wombatville" in everything_stored(rig)
+    erasing.erase_tasks(rig.settings, ["oz"], None, yes=True, as_json=True)
+    assert b"batville" not in everything_stored(rig)
+    assert rig.table.result(kept).answer == "Lima"
