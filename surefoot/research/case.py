@@ -264,6 +264,11 @@ class Case:
 def without_orders(question: str, form: Form) -> str:
     """A small model that is told to round writes the rounding into its formula, and badly."""
     orders = form.words.split("; ") if form.step or form.figures or form.scale > 1 else []
+    return without_sentences(question, orders)
+
+
+def without_sentences(question: str, orders: Sequence[str]) -> str:
+    """Without those that give any of the orders and ask nothing."""
     every = list(sentences(question))
     kept = [it for it in every if "?" in it or not any(is_quoted(order, it) for order in orders)]
     return " ".join(kept) if len(kept) < len(every) and "?" in question else question

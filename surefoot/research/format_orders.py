@@ -76,8 +76,9 @@ EXAMPLES = (
 
 
 def is_quoted(words: str, question: str) -> bool:
-    """A model that copies a phrase drops its small words, or changes an ending."""
-    return bool(find(words, question) or set() < set(terms(words)) <= set(terms(question)))
+    """A model that copies a phrase changes its small words, or an ending."""
+    telling = set(terms(words)) - {"no"}
+    return bool(find(words, question) or set() < telling <= set(terms(question)))
 
 
 def rounding_in(words: str) -> str:

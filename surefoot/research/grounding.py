@@ -198,13 +198,9 @@ def _misfit(answer: str, case: Case) -> str:
 
 def _is_translated(answer: str, premises: str) -> bool:
     """A model slips into English. Where the premises are not English, their own words must do."""
-    if is_english(premises):
+    if _ENGLISH.search(premises):
         return not _scripts(answer) <= _scripts(premises)
     return not set(terms(answer)) <= set(terms(premises))
-
-
-def is_english(text: str) -> bool:
-    return bool(_ENGLISH.search(text))
 
 
 def _scripts(text: str) -> set[str]:

@@ -4,11 +4,12 @@ reasoning. Code is never put to it for review: a small model refuses right queri
 import ast
 
 from surefoot.models.session import Prompt
-from surefoot.research.case import Case
+from surefoot.research.case import Case, without_sentences
 from surefoot.research.evidence import supporting_lines
 from surefoot.research.judge import Candidate
 from surefoot.research.log import Proposal, Reason, Verdict
 from surefoot.sources.view import View
+from surefoot.values.numbers import SCALES
 
 STRICT = "Be strict."
 # Asked after the evidence and with no examples, this tells a near miss from an answer best.
@@ -26,15 +27,17 @@ VARIES = Prompt(
         ("born = 1799\nprint(1850 - born)\n\nCould 1799 be different?", "Yes"),
     ),
 )
+# Asked for a yes or a no, a 3B model does no better than chance at this.
 REMEMBERS = Prompt(
-    "Say whether answering takes a fact about a real person, place, work, price or event that the"
-    " question does not state. Reply Yes or No.",
+    'Reply with one word: "puzzle" if the question is a word problem or a puzzle that needs only'
+    ' what it states and everyday knowledge; "research" if it takes a fact about real people,'
+    " places, works, prices or events.",
     "",
     (
-        ("Mr Abel of Ribe sells 40 loaves a day. How many is that in a week?", "No"),
-        ("How old was Verdi in 1850?", "Yes"),
-        ("Which of these is a metal? Chalk, tin, wool.", "No"),
-        ("Which is longer, the Ebro or the Tagus?", "Yes"),
+        ("Mrs Holm has a dozen hens, and sells half of them. How many are left?", "puzzle"),
+        ("What year is it a century after Sibelius was born?", "research"),
+        ("Which of these is a tree? Slate, ash, flax.", "puzzle"),
+        ("I fly from Oslo to Rome at 800 km/h. How long does it take?", "research"),
     ),
 )
 UNRELATED = "The mill stands by the river."
@@ -111,11 +114,11 @@ def _assumptions(proposal: Proposal, case: Case) -> Verdict:
 
 def _needs_no_facts(case: Case) -> Verdict:
     prompt = Prompt(REMEMBERS.system, case.task.question, REMEMBERS.examples)
-    return _must_be_no(
-        case.models.chance_of_yes("validate", prompt),
-        "It rests on a fact from the model's memory.",
-        "the validator says that the question needs no outside fact",
-    )
+    if "puzzle" not in case.models.write("validate", prompt, 4).lower():
+        return Verdict(
+            reason=Reason.UNGROUNDED, feedback="It rests on a fact from the model's memory."
+        )
+    return Verdict(checks=["the validator says that the question needs no outside fact"])
 
 
 def _must_be_no(chance: float | None, feedback: str, check: str) -> Verdict:
@@ -127,5 +130,17 @@ def _must_be_no(chance: float | None, feedback: str, check: str) -> Verdict:
 
 def _chance(evidence: str, answer: str, case: Case) -> float | None:
     job = f"\n{DENIES}" if answer == "no" else f"Proposed answer: {answer}\n\n{SUPPORTS}"
-    prompt = Prompt(STRICT, f"Evidence:\n{evidence}\n\nQuestion: {case.topic}\n{job}")
+    prompt = Prompt(STRICT, f"Evidence:\n{evidence}\n\nQuestion: {_asked(case)}\n{job}")
     return case.models.chance_of_yes("validate", prompt)
+
+
+def _asked(case: Case) -> str:
+    """Without the orders that code carries out later, which the validator would find unmet."""
+    form = case.plan.form
+    if not (form.step or form.figures or form.order or form.unabbreviated):
+        return case.topic
+    orders = [it for it in form.words.split("; ") if it and it not in SCALES]
+    asked = without_sentences(case.topic, orders)
+    for order in orders:
+        asked = asked.replace(f", {order}", "")
+    return asked

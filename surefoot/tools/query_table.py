@@ -16,7 +16,7 @@ from surefoot.sources.source import Table
 from surefoot.sources.view import View
 from surefoot.tables.definition import ROWS_SEARCHED, short_names
 from surefoot.tables.stack import Stack
-from surefoot.tools.catalogue import likeliest_table, tables_of
+from surefoot.tools.catalogue import Offer, likeliest_table, tables_of
 from surefoot.tools.outputs import filed, observed, premises
 from surefoot.tools.tool import Observation, Tool, Workspace
 from surefoot.values.numbers import numbers_in
@@ -79,9 +79,7 @@ def run(arguments: Arguments, work: Workspace, view: View) -> Observation:
         other_values=others,
         warnings=found.warnings,
     )
-    named, years = (
-        _named(stacks[0], tables[stacks[0].name].origin, sql, work) if stacks else ([], [])
-    )
+    named, years = _named(stacks[0], tables[stacks[0].name], sql, work) if stacks else ([], [])
     year = years[0] if len(years) == 1 else ""
     seen = observed(audit_query(ran, tree, value.column, premises(view, work), named, year), work)
     return replace(seen, remarks=[*filter(None, [misfit]), *seen.remarks])
@@ -102,12 +100,13 @@ def _tie(tree: "exp.Expr", column: int, work: Workspace) -> str:
 
 
 def _named(
-    table: Stack, origin: str, sql: str, work: Workspace
+    table: Stack, offer: Offer, sql: str, work: Workspace
 ) -> tuple[list[Constant], list[str]]:
     """The question's numbers, and the names in it that stand in some rows and not in others. Those
     that the table's own title or header has may be about all of it. Then the table's years."""
     question = work.topic
-    title = " ".join([origin, *(it.header for it in table.columns)]).casefold()
+    page = work.library.source(offer.places[0][0]).title
+    title = " ".join([page, offer.origin, *(it.header for it in table.columns)]).casefold()
     columns = [set(islice(table.data(it.name), ROWS_SEARCHED)) for it in table.columns]
     cells = {cell for column in columns if len(column) > 1 for cell in column}
     years = [*{year for cell in cells for year in _YEAR.findall(cell)}]

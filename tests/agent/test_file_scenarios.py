@@ -15,7 +15,7 @@ from tests.standins.brains import discerning, form, lying, plan, script, yes
 from tests.standins.scholar import call, final, reading, scholar
 
 SENSES = ("completion", "vision", "audio")
-ALONE = {"Sorting": "puzzle", "Check": discerning, "Remembers": yes(0)}
+ALONE = {"Sorting": "puzzle", "Check": discerning, "Remembers": "puzzle"}
 
 
 def solve(question, brain, *files, **options):

@@ -127,4 +127,7 @@ def test_a_form_confirms_a_yes_or_a_no(question, sql, form, then, expected):
 )
 def test_a_copy_with_words_added_is_cut_to_the_sources_own(said, expected):
     asked = task("Woher stammt die Glocke?", "Die Glocke stammt von einem Tal in Schottland.")
-    assert answer(script(Copied={"answer": said}, Check=yes(1)), asked).answer == expected
+    assert (
+        answer(script(Skim="Answer: Scotland", Copied={"answer": said}, Check=yes(1)), asked).answer
+        == expected
+    )

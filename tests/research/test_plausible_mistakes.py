@@ -89,9 +89,11 @@ def test_a_validators_no_never_passes_however_many_readings_agree():
     assert (result.answer, result.cause) == (None, "rejected")
 
 
-@pytest.mark.parametrize(("remembers", "expected"), [(0, "plum"), (1, None)])
+@pytest.mark.parametrize(
+    ("remembers", "expected"), [("puzzle", "plum"), ("research", None), ("Yes", None)]
+)
 def test_a_plan_that_says_puzzle_lets_no_fact_in_from_memory(remembers, expected):
-    brain = script(Sorting="puzzle", Read="Answer: plum", Check=yes(1), Remembers=yes(remembers))
+    brain = script(Sorting="puzzle", Read="Answer: plum", Check=yes(1), Remembers=remembers)
     assert answer(brain, Task("Which of these is a fruit? Leek, plum.")).answer == expected
 
 

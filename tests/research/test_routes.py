@@ -179,7 +179,7 @@ def test_an_assumed_constant_is_shown_with_the_evidence():
         Sorting="puzzle",
         Program="print(8 * 25)",
         Read="Answer: 200 cents",
-        Remembers=yes(0),
+        Remembers="puzzle",
         Check=discerning,
     )
     result = answer(brain, Task("How many cents are 8 quarters?"))
@@ -223,3 +223,29 @@ def test_a_second_reading_settles_a_dispute_between_words_and_code(second_readin
 
     result = answer(brain, Task("Al has 17 figs and buys 25. How many has he?"))
     assert result.answer == expected, [step.summary for step in result.trace]
+
+
+@pytest.mark.parametrize(
+    ("question", "ordered", "said", "expected"),
+    [
+        (
+            "Which rooms are shut? List them in ascending order.",
+            form("ascending order", "ascending"),
+            "31, 12",
+            "12, 31",
+        ),
+        ("How heavy is the bell, to two decimal places?", form(""), "3.5 kg", "3.50"),
+    ],
+)
+def test_the_validator_is_not_shown_an_order_that_code_carries_out(
+    question, ordered, said, expected
+):
+    is_list = "," in said
+    brain = script(
+        Outline=plan("list") if is_list else plan("number", "", "to two decimal places"),
+        Changes=ordered,
+        Skim=f"Answer: {said}",
+        Check=lambda seen: yes(0 if "order" in seen.question or "decimal" in seen.question else 1),
+    )
+    result = answer(brain, task(question, "Rooms 31 and 12 are shut. The bell weighs 3.5 kg."))
+    assert result.answer.startswith(expected)

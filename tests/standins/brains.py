@@ -100,11 +100,11 @@ def saying(seen, answer, lines=()):
             return plan()
         case "Changes":
             return form("")
-        case "Sorting":
+        case "Sorting" | "Remembers":
             return "research"
         case "FolderSorting":
             return "fact"
-        case "Varies" | "Remembers":
+        case "Varies":
             return yes(1)
         case "Copied":
             return {"answer": answer or "unknown"}

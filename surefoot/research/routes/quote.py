@@ -1,5 +1,4 @@
-"""Copies the answer's own words: after a reading that paraphrased them, and first of all where the
-material is not English, since a small model that reasons about it slips into English."""
+"""Copies the answer's own words, after a reading that paraphrased or translated them."""
 
 import re
 from difflib import SequenceMatcher
@@ -9,7 +8,7 @@ from pydantic import BaseModel, Field
 from surefoot.models.session import Prompt
 from surefoot.policy.operations import cost_of
 from surefoot.research.case import Case, Route
-from surefoot.research.grounding import is_choice, is_english, proposing
+from surefoot.research.grounding import is_choice, proposing
 from surefoot.research.log import AnyAttempt, Proposed, records
 from surefoot.research.routes import skim
 from surefoot.values.equality import quantity
@@ -40,8 +39,6 @@ def applies(case: Case) -> bool:
     """A number that was worked out, a yes or a no, and a choice are in no line to copy."""
     if not case.prose or case.is_about_a_table or case.kind == "yes_no":
         return False
-    if case.kind != "number" and not is_english(f"{case.topic} {case.view(skim.TOKENS).text()}"):
-        return True
     return any(
         it.basis in ("derived", None)
         and not (it.computation or quantity(it.answer) or is_choice(it.answer, case))
