@@ -164,7 +164,8 @@ def _quoted(said: str, holders: list[LineRef], lines: list[LineRef], case: Case)
         # That a line names one of the question's own options does not make it the right one.
         basis="derived" if is_choice(said, case) else "perceived" if is_perceived else "quoted",
         lines=lines,
-        stated=said if stated in text else stated,
+        # The validator sees a number as its source has it, before any rounding.
+        stated=said if stated in text and not (form.step and stated) else stated,
     )
     if fault := in_another_unit(said, text, form):
         return _refused(proposal, fault)
