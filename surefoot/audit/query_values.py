@@ -41,6 +41,8 @@ def value_of(rows: Rows, tree: exp.Expr, kind: AnswerKind, *, is_sure: bool = Tr
     values = [row[column] for row in rows]
     if len(set(values)) > 1 and kind not in ("list", "table"):
         raise ToolError("It gave several rows, and one value is wanted.")
+    if not "".join(values).strip("-–—? "):
+        raise ToolError("It gave a mark for an empty cell. Leave such rows out.")
     if kind == "yes_no":
         return Value(_verdict(values[0], selects[column]), column)
     if kind == "number" and is_sure and not any(map(str.isdigit, values[0])):

@@ -35,8 +35,23 @@ def next_operation(case: Case) -> AnyAttempt | Chosen:
         attempt = route.run(case, len(tries(case.log, route.name)))
     except RunOn:
         attempt = Missed(summary="the model's reply went round in circles")
+    if isinstance(attempt, Proposed) and _is_repeated(attempt, route, case):
+        attempt = Missed(summary="the same reply as before", details=attempt.details)
     cost = attempt.cost or route.cost(case)
     return attempt.model_copy(update={"route": route.name, "decision": decision, "cost": cost})
+
+
+def _is_repeated(attempt: Proposed, route: Route, case: Case) -> bool:
+    """New material starts a route's tries afresh. If the prompt is still the same, so is the
+    reply, and that is no second opinion."""
+    turn = len(tries(case.log, route.name))
+    return any(
+        isinstance(it, Proposed)
+        and (it.route, it.details, it.shown) == (route.name, attempt.details, attempt.shown)
+        and it.proposal.answer == attempt.proposal.answer
+        and len(tries(case.log[:n], route.name)) == turn
+        for n, it in enumerate(case.log)
+    )
 
 
 def ran_out(case: Case) -> bool:

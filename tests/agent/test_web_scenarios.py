@@ -306,3 +306,20 @@ def test_with_private_text_loaded_only_addresses_met_on_the_web_are_visited(web)
         (SEARCH, False),
         ("/a", False),
     ]
+
+
+@pytest.mark.parametrize(("confirms", "expected"), [(False, None), (True, "36")])
+def test_the_same_reply_after_another_search_is_no_second_opinion(web, confirms, expected):
+    web.page("/fleet", "Ships", table(("ship", "masts"), *((f"S{n}", n) for n in range(9))))
+    web.page("/quay", "Ribe quay", "<p>Ribe quay is long.</p>")
+
+    def query(seen):
+        is_first = "simplest" in seen.text and "went wrong" not in seen.text
+        return "SELECT sum(masts) FROM t1" if is_first or confirms else "I cannot."
+
+    hops = iter(["Ribe quay"])
+    brain = script(Outline=plan("number"), Query=query, WebHop=lambda _: {"query": next(hops, "")})
+    asked = Task("How many masts have the ships in all?", web=True)
+    result = answer(brain, asked, web=web.settings())
+    assert result.answer == expected
+    assert confirms or "the same reply as before" in [it.summary for it in result.trace]

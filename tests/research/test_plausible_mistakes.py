@@ -147,3 +147,10 @@ def test_the_names_that_a_list_was_filtered_on_are_not_taken_for_it():
 def test_true_or_false_is_no_answer_to_which():
     sql = "SELECT mode(units > 20) FROM t1"
     assert queried("Which town is commonest above 20 units?", sql, "name").answer is None
+
+
+def test_a_dash_for_an_empty_cell_is_no_answer():
+    oaths = Attachment("oaths.csv", b"year,tongue\n1,-\n2,-\n3,-\n4,Danish\n5,Danish\n6,Greek\n")
+    brain = script(Outline=plan("name"), Query="SELECT mode(tongue) FROM t1")
+    asked = Task("Which tongue is commonest?", files=(oaths,))
+    assert answer(brain, asked).answer in (None, "Danish")
