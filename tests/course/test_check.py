@@ -214,8 +214,8 @@ def test_a_model_that_is_loaded_needs_no_further_memory(run, monkeypatch):
 @pytest.mark.parametrize(
     ("slowness", "rates", "time", "status"),
     [
-        (1, "50 tokens a second and writes 10.0", "33 minutes", None),
-        (10, "5 tok", "5.6 hours", "warning"),
+        (1, "50 tokens a second and writes 10.0", "44 minutes", None),
+        (10, "5 tok", "7.3 hours", "warning"),
     ],
 )
 def test_the_measured_speed_gives_the_time_of_twenty_tasks(

@@ -12,7 +12,7 @@ from surefoot.sources.tokens import estimate_tokens
 from surefoot.stop import Stop
 
 COURSE_TASKS = 20
-TOKENS_READ, TOKENS_WRITTEN = 3000, 400
+TOKENS_READ, TOKENS_WRITTEN = 3400, 640
 """For one task: the means of the `pages` benchmark, whose tasks search the web and read tables."""
 TOO_MANY_MINUTES = 180
 _READING = "The ferry leaves the north quay at nine and calls at three islands before noon. " * 25
