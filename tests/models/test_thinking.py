@@ -57,7 +57,7 @@ def test_a_403_for_log_probabilities_is_not_taken_for_a_bad_key(backends, ollama
 
 def test_every_schema_keeps_its_order_on_a_server_that_sorts_keys():
     turn = agent_turn._schema(TOOLS)
-    form = query_form._schema(("b", "a"))
+    form = query_form._schema(("b", "a"), is_verdict=True)
     models = (Outline, Changes, figures.Calculation, form, hop.WebHop, search.Searches, turn)
     for schema in map(flat_schema, models):
         assert list(schema["properties"]) == sorted(schema["properties"])
