@@ -116,7 +116,7 @@ def test_no_prompt_lists_all_the_files_of_a_large_folder():
 def test_a_form_confirms_a_yes_or_a_no(question, sql, form, then, expected):
     queries = iter([sql])
     brain = script(
-        Outline=plan("yes_no"), Query=lambda _: next(queries, ""), QueryForm=form | {"then": then}
+        Outline=plan("yes_no"), Query=lambda _: next(queries, ""), QueryForm=form | {"yes_if": then}
     )
     assert answer(brain, Task(question, files=(LOADS,))).answer == expected
 

@@ -128,7 +128,11 @@ def saying(seen, answer, lines=()):
         case "Pick":
             return {"pick": seen.schema["properties"]["pick"]["enum"][0]}
         case "QueryForm":
-            then = {"then": {"is": "=", "value": "no number"}} if "then" in str(seen.schema) else {}
+            then = (
+                {"yes_if": {"is": "=", "value": "no number"}}
+                if "yes_if" in str(seen.schema)
+                else {}
+            )
             return query_form("correlation", _columns(seen)[0]) | then
         case "Guess":
             return answer or "unknown"

@@ -56,17 +56,17 @@ EXAMPLES = (
         '{"calculate":"count rows","column":"ship","other":"","where":[]}',
     ),
 )
-VERDICT = "then: the test of the result that makes the answer yes, with is and value."
+VERDICT = "yes_if: the test of the result that makes the answer yes, with is and value."
 VERDICT_EXAMPLES = (
     (
         "Question: Is the heaviest ship called Tern?",
         '{"calculate":"with highest","column":"ship","other":"tons","where":[],'
-        '"then":{"is":"=","value":"Tern"}}',
+        '"yes_if":{"is":"=","value":"Tern"}}',
     ),
     (
         "Question: Are most ships from Oslo?",
         '{"calculate":"percent of rows","column":"ship","other":"",'
-        '"where":[{"column":"port","is":"=","value":"Oslo"}],"then":{"is":">","value":50}}',
+        '"where":[{"column":"port","is":"=","value":"Oslo"}],"yes_if":{"is":">","value":50}}',
     ),
 )
 
@@ -95,7 +95,7 @@ def sql_of(form: dict[str, Any], table: str) -> str:
     rows = f"{table} WHERE {tests}" if tests else table
     names = {"column": form["column"], "other": form["other"] or form["column"]}
     sql = QUERIES[form["calculate"]].format(table=table, rows=rows, **names)
-    return f"SELECT {_test(form['then'] | {'column': f'({sql})'})}" if "then" in form else sql
+    return f"SELECT {_test(form['yes_if'] | {'column': f'({sql})'})}" if "yes_if" in form else sql
 
 
 def _test(test: dict[str, Any]) -> str:
@@ -117,7 +117,7 @@ def _schema(columns: tuple[str, ...], is_verdict: bool) -> type[BaseModel]:
         "value": (int | float | Words, ...),
     }
     where: Any = create_model("Where", column=one_of(*columns), **test)
-    then: dict[str, Any] = {"then": (create_model("Then", **test), ...)} if is_verdict else {}
+    then: dict[str, Any] = {"yes_if": (create_model("Then", **test), ...)} if is_verdict else {}
     return create_model(
         "QueryForm",
         calculate=one_of(*QUERIES),
