@@ -25,7 +25,7 @@ class Value:
     is_table: bool = False
 
 
-def value_of(rows: Rows, tree: exp.Expr, kind: AnswerKind, *, is_sure: bool = True) -> Value:
+def value_of(rows: Rows, tree: exp.Expr, kind: AnswerKind, *, is_sure: bool) -> Value:
     """Raises `ToolError`, with what to do differently, if no part is of that kind. A plan that is
     not sure that a number is wanted does not rule out a name."""
     width = len(rows[0])

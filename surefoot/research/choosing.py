@@ -31,20 +31,20 @@ def next_operation(case: Case) -> AnyAttempt | Chosen:
         candidate = leader(case.log) if decision.chosen else None
         return Chosen(answer=candidate.best.answer if candidate else None, decision=decision)
     route = next(it for it in case.strategy.routes if it.name == decision.chosen.operation)
+    turn = len(tries(case.log, route.name))
     try:
-        attempt = route.run(case, len(tries(case.log, route.name)))
+        attempt = route.run(case, turn)
     except RunOn:
         attempt = Missed(summary="the model's reply went round in circles")
-    if isinstance(attempt, Proposed) and _is_repeated(attempt, route, case):
+    if isinstance(attempt, Proposed) and _is_repeated(attempt, route, turn, case):
         attempt = Missed(summary="the same reply as before", details=attempt.details)
     cost = attempt.cost or route.cost(case)
     return attempt.model_copy(update={"route": route.name, "decision": decision, "cost": cost})
 
 
-def _is_repeated(attempt: Proposed, route: Route, case: Case) -> bool:
+def _is_repeated(attempt: Proposed, route: Route, turn: int, case: Case) -> bool:
     """New material starts a route's tries afresh. If the prompt is still the same, so is the
     reply, and that is no second opinion."""
-    turn = len(tries(case.log, route.name))
     return any(
         isinstance(it, Proposed)
         and (it.route, it.details, it.shown) == (route.name, attempt.details, attempt.shown)

@@ -47,6 +47,7 @@ def mended(
     for call in list(tree.find_all(exp.Anonymous)):
         if call.name.lower() == "count_distinct":
             call.replace(exp.Count(this=exp.Distinct(expressions=call.expressions)))
+            continue
         call.set(
             "this", next((it for it in _FUNCTIONS if call.name.lower().startswith(it)), call.this)
         )

@@ -42,6 +42,10 @@ class Piece:
     corners: Quad
     words: tuple[Word, ...]
 
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
 
 Rows = list[list[Piece]]
 
@@ -88,10 +92,12 @@ def _by_column(rows: Rows, direction: complex) -> Rows:
     for gutter in sorted({round(span(it)[0] - height(it.corners) / 2) for it in prose}):
         crosses = [any(span(it)[0] < gutter < span(it)[1] for it in row) for row in rows]
         for is_crossed, places in groupby(range(len(rows)), crosses.__getitem__):
+            if is_crossed:
+                continue
             run = list(places)
             start, end = run[0], run[-1] + 1
             left, right = sides(rows[start:end], gutter)
-            if not is_crossed and _is_prose(left) and _is_prose(right):
+            if _is_prose(left) and _is_prose(right):
                 parts = rows[:start], left, right, rows[end:]
                 return [row for part in parts for row in _by_column(part, direction)]
     return rows
@@ -103,7 +109,7 @@ def _is_prose(rows: Rows) -> bool:
 
 def _runs_on(piece: Piece) -> bool:
     """Whether it is long and begins in the middle of a sentence, as a label or a value does not."""
-    text = " ".join(word.text for word in piece.words)
+    text = piece.text
     return len(text) >= _PROSE_LETTERS and text[0].isalpha() and not text[0].isupper()
 
 
@@ -134,7 +140,7 @@ def _step(left: Piece, right: Piece, slope: complex) -> float:
 
 def _line(row: Sequence[Piece]) -> Line:
     words = tuple(word for piece in row for word in piece.words)
-    text = "  ".join(" ".join(word.text for word in piece.words) for piece in row)
+    text = "  ".join(piece.text for piece in row)
     return Line(text, _around(word.box for word in words), words)
 
 

@@ -76,7 +76,7 @@ class XlsxMarks:
         self._check_shared_text(xml)
         marks = Marks()
         self._styled(xml, marks)
-        self._formulas(xml, self._table_columns(part), marks)
+        self._formulas(xml, part, marks)
         self._rich_text(xml, marks)
         _hidden(xml, marks)
         _grouped(xml, marks)
@@ -148,18 +148,16 @@ class XlsxMarks:
             top = int(ref[2]) + (table.get("headerRowCount") != "0")
             bottom = int(ref[3]) - (table.get("totalsRowCount") == "1")
             for n, column in enumerate(table.iter("{*}tableColumn"), _column(ref[1])):
-                name, letters = (
-                    f"{table.get('displayName')}[{column.get('name')}]",
-                    column_letters(n),
-                )
+                name = f"{table.get('displayName')}[{column.get('name')}]"
+                letters = column_letters(n)
                 cells = f"{letters}{top}:{letters}{bottom}"
                 found[html.escape(name, False).encode()] = cells.encode()
         return found
 
-    def _formulas(self, xml: bytes, columns: dict[bytes, bytes], marks: Marks) -> None:
+    def _formulas(self, xml: bytes, part: str, marks: Marks) -> None:
         if b"</f>" not in xml:
             return
-        cells = _FORMULA.findall(xml)
+        cells, columns = _FORMULA.findall(xml), self._table_columns(part)
         # Some writers store 0 for every formula and leave the sums to Excel.
         placeholders = self._is_stale and all(value in (b"0", b"") for *_, value in cells)
         for attributes, formula, has_value, value in cells:

@@ -117,20 +117,20 @@ def _attempt(
         if formula.is_look_up:
             proposal = _looked_up(*found[0], case)
         else:
-            for (one, first), (other, second) in combinations(found, 2):
-                if one == other and _is_both(one, first.name, second.name):
-                    formula.add_once(first.name, second.name)
-            found = [it for it in found if it[1].name in formula.inputs]
-            proposal = _worked_out(formula, found, case)
+            _add_shared_rows_once(formula, found)
+            inputs = formula.inputs
+            proposal = _worked_out(formula, [it for it in found if it[1].name in inputs], case)
     except ToolError as error:
         return Missed(summary=f"failed: {error}", details=steps, error=str(error))
     return Proposed(proposal=proposal, details=steps, shown=proposal.lines)
 
 
-def _is_both(figure: Figure, *names: str) -> bool:
-    """As "Wages and pensions" is both the wages and the pensions."""
-    first, second = (words(it) - years_in(it) for it in names)
-    return first.isdisjoint(second) and first | second <= words(figure.label)
+def _add_shared_rows_once(formula: Formula, found: Sequence[tuple[Figure, Input]]) -> None:
+    """A row such as "Wages and pensions" is both the wages and the pensions of a sum."""
+    for (figure, one), (same, other) in combinations(found, 2):
+        first, second = (words(it.name) - years_in(it.name) for it in (one, other))
+        if figure == same and first.isdisjoint(second) and first | second <= words(figure.label):
+            formula.add_once(one.name, other.name)
 
 
 def _written_again(earlier: Computation, turn: int, case: Case) -> list[str]:
